@@ -17,7 +17,7 @@ export { show, type ShowOptions, type TaskExplanation } from './run/show.js';
 export { planValidation, validate, type ValidateOptions, type ValidateResult } from './run/validate.js';
 export { doctor, type Diagnosis, type DoctorOptions } from './runtime/doctor.js';
 export { exportRun, type ExportOptions, type ExportResult } from './store/export.js';
-export { importLogs, type ImportOptions, type ImportResult } from './store/import.js';
+export { importLogs, type ImportOptions, type ImportResult } from './import/import.js';
 export { merge, type MergeOptions, type MergeResult } from './store/merge.js';
 export { readRun, type StoredRun } from './store/read-run.js';
 export type { LabelRow, Outcome, TestRow, ValidationRow } from './verdict/rows.js';

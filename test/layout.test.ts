@@ -17,6 +17,16 @@ test('no file of src imports itself, directly or through others', () => {
   expect(cyclesIn(imports)).toEqual([]);
 });
 
+test('no folder of src imports itself through others', () => {
+  const graph = new Map();
+  for (const [file, names] of imports) {
+    const [own, ...others] = [file, ...names.filter((name) => name.endsWith('.ts'))].map((path) => path.split('/')[0]);
+    graph.set(own, new Set([...(graph.get(own) ?? []), ...others.filter((other) => other !== own)]));
+  }
+  expect(graph.get('run')).toContain('store');
+  expect(cyclesIn(graph)).toEqual([]);
+});
+
 test('a cycle is named by its files', () => {
   const graph = new Map(Object.entries({ a: ['b', 'd'], b: ['c', 'd'], c: ['b'], d: [] }));
   expect(cyclesIn(graph)).toEqual(['b > c > b']);

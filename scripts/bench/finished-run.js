@@ -47,7 +47,7 @@ function predictionBy(task, model) {
 
 /** Asks the library which attempts each patch needs, and stores the real one of its kind under each key. */
 async function copyAttempts(options, predictions, realOf) {
-  const { patchSha256 } = await import('../../dist/patch/bytes.js');
+  const { patchSha256 } = await import('../../dist/patch-bytes.js');
   const { attemptKey } = await import('../../dist/run/request.js');
   const { withSession } = await import('../../dist/run/session.js');
   const { conditionsIn } = await import('../../dist/run/survey.js');

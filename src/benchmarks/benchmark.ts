@@ -1,5 +1,5 @@
-import type { Recipe } from '../images/recipe.js';
 import type { TestStatus } from '../parsers/parser.js';
+import type { Recipe } from '../recipes/recipe.js';
 import type { Limits } from '../runtime/sandbox.js';
 import type { Step } from '../runtime/step.js';
 import type { Task } from './task.js';
@@ -8,6 +8,8 @@ import type { Task } from './task.js';
 export interface Benchmark<Spec = unknown> {
   /** Whether its harness runs the tests even for a patch that is empty or did not apply. */
   testsUnappliedPatch: boolean;
+  /** The files beside a task's own Dockerfile that its image must not see. */
+  answerFiles?: string[];
   /** The benchmark's own limits, which hold unless the user sets others. */
   limits(task: Task<Spec>): Partial<Limits> & { timeoutSeconds: number; env?: Record<string, string> };
   /** Shell lines that leave the shell in the repo, with the tree ready for a patch. */
@@ -42,7 +44,7 @@ export const HIDDEN_TESTS_MISSING = 'hidden tests missing';
 export const PROCEDURE_VERSION = 1;
 
 /** Raised when the same log would be read differently, which makes every stored log be read again. */
-export const GRADING_VERSION = 1;
+export const GRADING_VERSION = 2;
 
 export interface OtherTests {
   /** A user's tests. Without it, the repo's whole suite is meant. */

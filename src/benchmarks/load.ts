@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { groupBy } from '../collections.js';
 import { InputError } from '../errors.js';
-import { hashOf } from '../hash.js';
+import { hashOf, hashOfFiles } from '../hash.js';
 import { idOf, type Row } from '../input/row.js';
 import { isFolder } from '../is-folder.js';
 import { chooseRows } from './choose.js';
@@ -13,8 +12,6 @@ import { TASK_FORMATS } from './formats.js';
 import { localPath, locate, type Located } from './locate.js';
 import { textTask } from './swebench/rows.js';
 import type { Dataset, Task } from './task.js';
-
-export type { DatasetOptions };
 
 interface Contents {
   rows: Row[];
@@ -34,7 +31,7 @@ export async function loadDataset(name: string, given: LoadOptions = {}): Promis
   const tasks = await tasksOf(chosen, contents.format, options);
   const source = {
     ...located.source,
-    sha256: await digestOf(contents),
+    sha256: digestOf(contents),
     ...(unpredicted.length > 0 && { unpredicted_ids: unpredicted }),
   };
   return { source, tasks, allIds: [...rows.keys()] };
@@ -80,14 +77,8 @@ async function tasksOf(rows: Row[], known: TaskFormat | undefined, options: Load
   return rows.flatMap((row) => made.get(idOf(row)) ?? []);
 }
 
-/** For one file, what sha256sum prints. A pipe cannot be read twice, so its rows are hashed. */
-async function digestOf({ files, rows }: Contents): Promise<string> {
-  if (!files.every((file) => statSync(file, { throwIfNoEntry: false })?.isFile())) {
-    return hashOf(rows.map(({ values }) => hashOf(values)));
-  }
-  const hash = createHash('sha256');
-  for (const file of files) {
-    for await (const chunk of createReadStream(file, { highWaterMark: 1024 ** 2 })) hash.update(chunk as Buffer);
-  }
-  return hash.digest('hex');
+/** A pipe cannot be read twice, so its rows are hashed. */
+function digestOf({ files, rows }: Contents): string {
+  const onDisk = files.every((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  return onDisk ? hashOfFiles(files) : hashOf(rows.map(({ values }) => hashOf(values)));
 }

@@ -46,3 +46,10 @@ export interface DatasetSource {
 export function requiredTests(task: Pick<Task, 'FAIL_TO_PASS' | 'PASS_TO_PASS'>): string[] {
   return [...task.FAIL_TO_PASS, ...task.PASS_TO_PASS];
 }
+
+/** All that a solver is told. SWE-bench Pro adds two columns to the problem statement. */
+export function wholeStatement({ problem_statement, columns }: Task): string {
+  return [problem_statement, columns.requirements, columns.interface]
+    .filter((text) => typeof text === 'string')
+    .join('\n');
+}

@@ -1,11 +1,11 @@
 import { hashOf } from '../hash.js';
+import type { Recipe } from '../recipes/recipe.js';
 import type { Build, Builder } from './builder.js';
-import { readLockfiles, type Lockfile } from './git-files.js';
 import type { RepoCopy } from './git.js';
+import { readLockfiles, type Lockfile } from './git-files.js';
 import { baseLayer, dependenciesLayer, LAYERS_VERSION, originOf, toolsLayer, type Layer } from './layers.js';
 import { layerName } from './names.js';
 import type { Puller } from './puller.js';
-import type { Recipe } from './recipe.js';
 import { hiddenArguments } from './secrets.js';
 import type { Workshop } from './workshop.js';
 

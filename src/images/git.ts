@@ -12,7 +12,10 @@ import { copyLocalRepo } from './git-local.js';
 import { withoutPasswords } from './secrets.js';
 
 const SETTINGS = [`core.hooksPath=${devNull}`, 'gc.auto=0', 'maintenance.auto=false', 'protocol.ext.allow=never'];
-const PASSING_FAILURE = /early EOF|timed out|connection reset|hung up unexpectedly|RPC failed|error: (429|5\d\d)/i;
+// A stalled fetch would otherwise hold the repo's lock for ever.
+const GIVE_UP_WHEN_STALLED = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: '300' };
+const PASSING_FAILURE =
+  /early EOF|timed out|too slow|connection reset|hung up unexpectedly|RPC failed|error: (429|5\d\d)/i;
 
 /**
  * A bare copy of a repo, in the cache. It has the repo's objects and refs but none of its hooks or configuration,
@@ -83,7 +86,7 @@ export class RepoCopy {
   /** The user's own configuration counts here, for its credentials and proxies. */
   private async fetch(refspecs: string[]): Promise<void> {
     const args = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--', this.source];
-    await withRetries(() => this.run([...args, ...refspecs], '', {}), { signal: this.signal });
+    await withRetries(() => this.run([...args, ...refspecs], '', GIVE_UP_WHEN_STALLED), { signal: this.signal });
   }
 
   private async run(args: string[], input = '', env: Record<string, string>): Promise<Buffer> {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Recipe } from '../recipes/recipe.js';
 import { quote } from '../shell.js';
 import { folderEntries, type ContextEntry } from './context.js';
-import type { Recipe } from './recipe.js';
 import { CA_PATH, CA_VARIABLES } from './trust.js';
 
 /** Raise it when a change here or in images/ alters what tests see, so that old images are not taken for new. */

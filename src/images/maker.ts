@@ -1,12 +1,12 @@
 import { groupBy } from '../collections.js';
 import { Fault } from '../errors.js';
+import type { Recipe } from '../recipes/recipe.js';
 import type { StoredImage } from '../runtime/image-store.js';
 import { Builder } from './builder.js';
 import { ownContext, trusting } from './own-dockerfile.js';
 import { checkPlatform } from './platform.js';
 import { Puller } from './puller.js';
 import { RecipeImages } from './recipe-images.js';
-import type { Recipe } from './recipe.js';
 import { removeOwn } from './removal.js';
 import { proxyArguments } from './secrets.js';
 import type { Source } from './sources.js';

@@ -1,7 +1,5 @@
 // No registry can claim this prefix, so an image that went missing is never fetched from a stranger.
 const OWN_PREFIX = 'localhost/assay/';
-const IMAGE_NAME =
-  /^(?:(?:[a-zA-Z0-9.-]+|\[[\da-f:]+\])(?::\d+)?\/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?(?:@sha256:[\da-f]{64})?$/;
 
 /** The name of what assay builds for a repo or a task, from the hash of its inputs. */
 export function builtName(subject: string, identity: string): string {
@@ -26,10 +24,6 @@ export function layerOf(name: string): string | undefined {
 /** A built image's name in a registry. The tag is the same hash, so the image keeps its identity. */
 export function nameInRegistry(name: string, registry: string): string {
   return `${registry.replace(/\/$/, '')}/${name.slice(OWN_PREFIX.length)}`;
-}
-
-export function isImageName(name: string): boolean {
-  return name.length <= 500 && IMAGE_NAME.test(name);
 }
 
 /** A name without its tag and digest. */

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Task } from '../benchmarks/task.js';
 import { Fault, InputError } from '../errors.js';
+import { isImageName } from '../image-name.js';
+import { loadRecipes } from '../recipes/load.js';
 import { withRetries } from '../retry.js';
 import type { ImageStore } from '../runtime/image-store.js';
 import type { Runtime } from '../runtime/sandbox.js';
 import { clusterImages } from './cluster-images.js';
 import type { EngineImages } from './engine-images.js';
-import { isImageName } from './names.js';
 import type { ImageEvent, ImageOptions, ImageProvider } from './provider.js';
-import { loadRecipes } from './recipes.js';
 import { sourceFinder, type Source } from './sources.js';
 import { readCertificates } from './trust.js';
 

@@ -7,19 +7,23 @@ import { folderEntries, type ContextEntry } from './context.js';
 import { variableSteps } from './layers.js';
 import { CA_PATH, CA_VARIABLES } from './trust.js';
 
-// A task's folder is its build context, so a careless `COPY . .` would put the answers in the image.
-const ANSWERS = ['gold.patch', 'test.patch', 'eval.sh', 'tests.json', 'task.yaml', 'problem_statement.md', 'hints.md'];
 const CA_FILE = '.assay-ca.pem';
 const STAGE_START = /^FROM(?: +--\S+)? +\S+(?: +AS +\S+)? *$/gim;
 
+export interface BuildContext {
+  folder: string;
+  /** Files of the folder that hold answers, which a careless `COPY . .` would put in the image. */
+  withheld: string[];
+}
+
 /** What a task's own Dockerfile may see of its folder. */
-export function ownContext(folder: string): ContextEntry[] {
+export function ownContext({ folder, withheld }: BuildContext): ContextEntry[] {
   if (!existsSync(join(folder, 'Dockerfile'))) throw new InputError('this task has no Dockerfile', { file: folder });
   const ignoreFile = join(folder, '.dockerignore');
   const lines = existsSync(ignoreFile) ? readFileSync(ignoreFile, 'utf8').split('\n') : [];
   const rules = lines.map((line) => line.trim().replace(/\/$/, '')).filter((line) => /^[^#]/.test(line));
   return folderEntries(folder).filter(
-    ({ name }) => name === 'Dockerfile' || !(ANSWERS.includes(name) || isIgnored(name, rules)),
+    ({ name }) => name === 'Dockerfile' || !(withheld.includes(name) || isIgnored(name, rules)),
   );
 }
 

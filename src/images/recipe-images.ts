@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { groupBy } from '../collections.js';
 import { Fault } from '../errors.js';
 import { hashOf } from '../hash.js';
+import type { Recipe } from '../recipes/recipe.js';
 import { withRetries } from '../retry.js';
 import type { StoredImage } from '../runtime/image-store.js';
 import type { Builder } from './builder.js';
 import { Environments, type Stage } from './environments.js';
-import { findLockfiles, gitFiles } from './git-files.js';
 import { RepoCopy } from './git.js';
+import { findLockfiles, gitFiles } from './git-files.js';
 import { DEPTH_LABEL, sourceLayer, taskLayer } from './layers.js';
 import { chainParents } from './lineage.js';
 import { layerName } from './names.js';
 import type { Puller } from './puller.js';
-import type { Recipe } from './recipe.js';
 import { withoutPasswords } from './secrets.js';
 import type { Workshop } from './workshop.js';
 
@@ -56,7 +56,12 @@ export class RecipeImages {
 
   build(name: string, baseCommit: string): Promise<StoredImage> {
     return this.builder.ensure(name, async () => {
-      const { chain, commit } = (await (this.chains ??= this.planChains())).get(baseCommit) ?? this.lacks(baseCommit);
+      this.chains ??= this.planChains().catch((error: unknown) => {
+        // The next task may find the clone reachable again.
+        if (error instanceof Fault && error.transient) this.chains = undefined;
+        throw error;
+      });
+      const { chain, commit } = (await this.chains).get(baseCommit) ?? this.lacks(baseCommit);
       await this.checkOut(chain, commit);
       return this.environments.buildOf(chain.prefix + commit, taskLayer(this.recipe));
     });

@@ -1,11 +1,13 @@
+import { benchmarkOf } from '../benchmarks/registry.js';
 import type { Task } from '../benchmarks/task.js';
+import { oncePer } from '../collections.js';
 import { hashOf } from '../hash.js';
+import { recipeFor } from '../recipes/load.js';
+import type { Recipe } from '../recipes/recipe.js';
 import { LAYERS_VERSION } from './layers.js';
 import { builtName, isBuiltName, nameInRegistry } from './names.js';
-import { contextInputs, ownContext } from './own-dockerfile.js';
+import { contextInputs, ownContext, type BuildContext } from './own-dockerfile.js';
 import type { ImageOptions } from './provider.js';
-import type { Recipe } from './recipe.js';
-import { recipeFor } from './recipes.js';
 import { fillTemplate } from './template.js';
 
 const HOST_PLATFORM = `linux/${process.arch === 'x64' ? 'amd64' : process.arch}`;
@@ -18,14 +20,13 @@ export interface Source {
   /** Its name in a registry, if it may be pulled. */
   remote?: string;
   /** What it is built from, if it may be built. */
-  from?: { recipe: Recipe; commit: string } | { context: string };
+  from?: { recipe: Recipe; commit: string } | { context: BuildContext };
 }
 
 /** Gives the images that could serve a task, best first. It needs no engine and no clone. */
 export function sourceFinder(recipes: Recipe[], options: ImageOptions): (task: Task) => Source[] {
   const platform = options.platform ?? HOST_PLATFORM;
   const recipeHashes = new Map(recipes.map((recipe) => [recipe, hashOf(recipeInputs(recipe, options))]));
-  const known = new WeakMap<Task, Source[]>();
 
   function built(name: string, from?: Source['from']): Source {
     const remote = options.registry && nameInRegistry(name, options.registry);
@@ -34,10 +35,12 @@ export function sourceFinder(recipes: Recipe[], options: ImageOptions): (task: T
 
   function buildable(task: Task): Source | undefined {
     const nameOf = (...inputs: unknown[]): string => builtName(task.repo, hashOf([platform, inputs]).slice(0, 32));
-    const { base_commit: commit, build_context: context } = task;
+    const { base_commit: commit, build_context: folder } = task;
     const recipe = recipeFor(recipes, task);
     if (recipe) return built(nameOf(recipeHashes.get(recipe), commit), { recipe, commit });
-    return context ? built(nameOf(contextInputs(ownContext(context))), { context }) : undefined;
+    if (!folder) return undefined;
+    const context = { folder, withheld: benchmarkOf(task).answerFiles ?? [] };
+    return built(nameOf(contextInputs(ownContext(context))), { context });
   }
 
   function find(task: Task): Source[] {
@@ -51,11 +54,7 @@ export function sourceFinder(recipes: Recipe[], options: ImageOptions): (task: T
     return options.registry || (name && isBuiltName(name)) ? [own] : [...published, own];
   }
 
-  return (task) => {
-    const sources = known.get(task) ?? find(task);
-    known.set(task, sources);
-    return sources;
-  };
+  return oncePer(find);
 }
 
 /** Where the clone is and how tests are run change nothing in the image. */

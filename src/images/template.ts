@@ -1,7 +1,7 @@
 import type { Task } from '../benchmarks/task.js';
 import { InputError } from '../errors.js';
+import { isImageName } from '../image-name.js';
 import { didYouMean } from '../nearest.js';
-import { isImageName } from './names.js';
 
 /** The image that --image-template names for a task. */
 export function fillTemplate(template: string, task: Task, platform: string): string {

@@ -1,5 +1,5 @@
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { patchText } from '../patch/bytes.js';
+import { patchText } from '../patch-bytes.js';
 import { openBytes, wholeOf } from './bytes.js';
 import { MAX_PATCH_SIZE } from './limits.js';
 

@@ -36,9 +36,12 @@ export function predictionOf(row: Row): GivenPrediction {
 function patchOf(row: Row): unknown {
   const own = cell(row, 'model_patch');
   if (own !== undefined) return own;
-  // OpenHands leaves test_result empty, or null, when the agent crashed.
-  if (cell(row, 'test_result') !== undefined) return nested(row, 'test_result', 'git_patch') ?? cell(row, 'git_patch');
-  if (cell(row, 'test_patch') !== undefined && cell(row, 'FAIL_TO_PASS') !== undefined) {
+  const isTask = cell(row, 'test_patch') !== undefined && cell(row, 'FAIL_TO_PASS') !== undefined;
+  // OpenHands leaves test_result empty, or null, when the agent crashed. Beside a task's columns, `patch` is gold.
+  if (cell(row, 'test_result') !== undefined) {
+    return nested(row, 'test_result', 'git_patch') ?? cell(row, ...(isTask ? ['git_patch'] : PATCH_COLUMNS));
+  }
+  if (isTask) {
     throw new InputError('this is a row of a dataset, with no model_patch. To run its own patches, use --gold.', row);
   }
   const patch = cell(row, ...PATCH_COLUMNS);

@@ -1,6 +1,6 @@
-import { evalScriptFor } from '../benchmarks/swebench/recipe-script.js';
+import { columnsFrom } from '../benchmarks/swebench/recipe-script.js';
 import { matchesAny } from '../glob.js';
-import type { Recipe } from '../images/recipe.js';
+import type { Recipe } from '../recipes/recipe.js';
 import { mainline, mergedMessages, type Commit } from './history.js';
 import type { Repo } from './repo.js';
 import { isCandidate, split } from './split.js';
@@ -52,8 +52,7 @@ async function draftOf(repo: Repo, commit: Commit, { recipe, issues }: Walk): Pr
     hints_text: '',
     created_at: commit.date,
     environment_setup_commit: base_commit,
-    eval_script: evalScriptFor(recipe, { base_commit, test_patch: parts.test_patch }),
-    log_parser: `parse_log_${recipe.parser.replace(/^parse_log_/, '')}`,
+    ...columnsFrom(recipe, { base_commit, test_patch: parts.test_patch }),
   };
   return { ...draft, row };
 }

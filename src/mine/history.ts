@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { patchText } from '../patch/bytes.js';
+import { patchText } from '../patch-bytes.js';
 import type { Repo } from './repo.js';
 
 const COMMITS_AT_ONCE = 200;

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { writeAtomically } from '../atomic.js';
 import { InputError } from '../errors.js';
-import { loadRecipes } from '../images/recipes.js';
-import { withoutPasswords } from '../images/secrets.js';
+import { loadRecipes } from '../recipes/load.js';
 import type { Attempt } from '../verdict/attempt.js';
 import { otherFailures } from '../verdict/tests.js';
 import type { RepoOptions } from './options.js';
@@ -37,9 +36,10 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const file = join(out, `${nameOf(repo).split('/').at(-1)?.replace(/^\.+/, '')}.yaml`);
   let found = ['A recipe was already there, and was tried as it is'];
   if (!existsSync(file)) {
+    // In an HTTP address the user's name is often a token.
     const clone = isAbsolute(repo.source)
       ? relative(out, repo.source) || '.'
-      : withoutPasswords(repo.source).replace('***@', '');
+      : repo.source.replace(/^(https?:\/\/)[^/]+@/i, '$1').replace(/^(\w[\w+.-]*:\/\/[^/:]+):[^/]*@/, '$1@');
     const proposal = await proposeRecipe(repo, clone);
     writeAtomically(file, proposal.yaml);
     found = proposal.found;

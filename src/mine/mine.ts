@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../errors.js';
-import type { Recipe } from '../images/recipe.js';
-import { loadRecipes } from '../images/recipes.js';
+import { loadRecipes } from '../recipes/load.js';
+import type { Recipe } from '../recipes/recipe.js';
 import type { Derivation } from '../run/derive.js';
 import { validate } from '../run/validate.js';
 import { writeRows } from '../store/jsonl.js';

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../errors.js';
-import type { Recipe } from '../images/recipe.js';
+import type { Recipe } from '../recipes/recipe.js';
 import type { Repo } from './repo.js';
 
 /** The files of a repo's latest commit. They are read, and never run. */

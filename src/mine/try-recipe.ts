@@ -1,11 +1,11 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { evalScriptFor } from '../benchmarks/swebench/recipe-script.js';
-import type { Recipe } from '../images/recipe.js';
+import { tailOf } from '../benchmarks/excerpts.js';
+import { columnsFrom } from '../benchmarks/swebench/recipe-script.js';
+import type { Recipe } from '../recipes/recipe.js';
 import { execute } from '../run/execute.js';
 import { withSession } from '../run/session.js';
-import { tailOf } from '../store/excerpts.js';
 import { writeRows } from '../store/jsonl.js';
 import type { Attempt } from '../verdict/attempt.js';
 import type { RepoOptions } from './options.js';
@@ -27,7 +27,7 @@ export async function tryRecipe(
     test_patch: '',
   };
   try {
-    writeRows(dataset, [{ ...row, eval_script: evalScriptFor(recipe, row), log_parser: recipe.parser }]);
+    writeRows(dataset, [{ ...row, ...columnsFrom(recipe, row) }]);
     const settings = { ...options, dataset, out: join(scratch, 'run'), recipes: recipe.file };
     const { folder, results } = await withSession(settings, { listsOptional: true }, (session) =>
       execute<Attempt>(session, {

@@ -20,6 +20,8 @@ export interface RunnerReport {
   strayLines: boolean;
   /** Names that stand for several tests, of which some passed and some failed. The worst result is the name's. */
   sharedNames?: Set<string>;
+  /** Passes that the runner counted and gave no line, as pytest does without -rA. */
+  unnamedPasses?: number;
   /** Finds required tests that `tests` lacks: under another spelling, or skipped without being named. */
   find?(names: string[]): Map<string, TestStatus>;
 }

@@ -1,3 +1,4 @@
+import { CANNOT_WRITE } from '../fault-words.js';
 import { bash } from './bash.js';
 
 export const FOLDER = '/tmp/assay/strict';
@@ -8,7 +9,7 @@ export const FOLDER = '/tmp/assay/strict';
  */
 export const APPLY_SCRIPT = bash`
 export LC_ALL=C
-repo=$PWD work=${FOLDER} method=exact flags=
+repo=$PWD work=${FOLDER} method=exact flags= cannot_write=': (${CANNOT_WRITE.source.replaceAll('\\', '')})'
 trap 'cd / && rm -rf "$work"; rmdir /tmp/assay 2>/dev/null' EXIT
 
 flag() { [[ "$flags " == *" $1 "* ]] || flags+=" $1"; }
@@ -24,7 +25,7 @@ attempt() {
   "$@" &>"$work/said"
   local status=$?
   ((status == 0)) && return
-  ((status == 1 || status == 2 || status == 128)) && [[ -s $work/said && $(<"$work/said") != *': No space left on device'* ]] ||
+  ((status == 1 || status == 2 || status == 128)) && [[ -s $work/said && ! $(<"$work/said") =~ $cannot_write ]] ||
     fault "$1 ended with status $status: $(<"$work/said")"
   return 1
 }

@@ -84,7 +84,9 @@ function withoutRepeats(files: FilePatch[], repairs: Set<Repair>): FilePatch[] {
   const latest = new Map<string, FilePatch>();
   const outline = (file: FilePatch): string => renderFile({ ...file, index: undefined });
   return files.filter((file) => {
-    const hunks = [...new Map(file.hunks.map((hunk) => [renderHunk(hunk), hunk])).values()];
+    const starts = new Set(file.hunks.map(({ oldStart }) => oldStart));
+    const mayRepeat = starts.size < file.hunks.length;
+    const hunks = mayRepeat ? [...new Map(file.hunks.map((hunk) => [renderHunk(hunk), hunk])).values()] : file.hunks;
     if (hunks.length < file.hunks.length) repairs.add('repeated');
     file.hunks = hunks;
     const previous = latest.get(file.path);

@@ -1,4 +1,4 @@
-import { patchBytes, patchText } from './bytes.js';
+import { patchBytes, patchText } from '../patch-bytes.js';
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 

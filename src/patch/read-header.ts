@@ -34,6 +34,9 @@ export function readHeader(cursor: Cursor, roots: ReadonlySet<string>): FilePatc
 
   const from = fields.get('rename from') ?? fields.get('rename old') ?? fields.get('copy from');
   const to = fields.get('rename to') ?? fields.get('rename new') ?? fields.get('copy to');
+  // Of several such fields git takes the last, which need not be ours.
+  const moves = [...fields.keys()].filter((field) => /^(?:rename|copy) /.test(field));
+  if (moves.length !== (from && to ? 2 : 0)) cursor.repairs.add('header');
   if (from && to) [names.from, names.to] = [unquotePath(from), unquotePath(to)];
   const { path, oldPath, repaired } = resolvePaths(names, roots);
   if (repaired) cursor.repairs.add('paths');

@@ -3,7 +3,8 @@ import { isChange, lineCounts, type Hunk } from './file-patch.js';
 
 const NUMBERED = /^@@ ?-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? ?(?:@@(.*))?$/s;
 const BOUNDARY = /^(?:@@|diff -|Index: |```|~~~|<\/\w+>|From [0-9a-f]{40} )/;
-const BULLET = /^[-+] [\p{L}`*]|^-{3,}\s*$/u;
+// A star that no word follows at once belongs to a comment, as in Javadoc.
+const BULLET = /^[-+] (?:(?:\*+|\d+ )?\p{L}|\**`)|^-{3,}\s*$/u;
 const MAIL_SIGNATURE = /^-- ?$/;
 const USUAL_CONTEXT = 3;
 

@@ -36,21 +36,25 @@ const WHY = {
 };
 const SYMLINK = '120000';
 const IMPORT = /^\s*(?:from|import|(?:pub\S* )?mod|#\s*include|require\w*)\b|\brequire\(/;
+/** A line inside an import that is wrapped over several, or its last one. */
+const WRAPPED_IMPORT = /^\s+\w+(?: as \w+)?(?:, \w+)*[,)]?\s*$|^\s*\} from /;
 
 /** Drops a patch's edits to the tests and to their runner, except in files that gold edits too. */
 export function dropTestEdits(files: FilePatch[], task: TaskPaths): Sifted {
   const sifted: Sifted = { files: [], dropped: [], unsettled: [] };
-  const imported = importedWords(files);
+  let imported: Set<string> | undefined;
+  const isImported = (path: string): boolean => (imported ??= importedWords(files)).has(moduleName(path));
   const whyDrop = (file: FilePatch): string | undefined => {
     const { path } = file;
     // An unsafe path stays, so that the whole patch is refused.
     if (task.gold.has(path) || isUnsafePath(path)) return undefined;
     if (task.hidden.has(path)) return WHY.hidden;
     if (isRunnerPath(path) || hooksRunner(file, task.roots)) return WHY.runner;
-    if (file.kind === 'add' && !inTopTestFolder(path) && imported.has(moduleName(path))) return undefined;
     // A link can stand in for a whole folder.
     const asFolder = file.newMode === SYMLINK && isTestPath(`${path}/`);
-    return asFolder || isTestPath(task.sourceRoots.has(topOf(path)) ? `src/${path}` : path) ? WHY.test : undefined;
+    if (!asFolder && !isTestPath(task.sourceRoots.has(topOf(path)) ? `src/${path}` : path)) return undefined;
+    const isImportable = file.kind === 'add' && !inTopTestFolder(path) && !path.endsWith('_test.go');
+    return isImportable && isImported(path) ? undefined : WHY.test;
   };
 
   for (let file of files) {
@@ -91,7 +95,9 @@ function keep(file: FilePatch, task: TaskPaths, sifted: Sifted): void {
 /** A new file that source starts to import is needed, whatever its name: `mod tests;` fails without it. */
 function importedWords(files: FilePatch[]): Set<string> {
   const sources = files.filter((file) => file.kind !== 'delete' && !isTestPath(file.path) && !isRunnerPath(file.path));
-  const imports = sources.flatMap((file) => changedLines(file, '+').filter((line) => IMPORT.test(line)));
+  const imports = sources.flatMap((file) =>
+    changedLines(file, '+').filter((line) => IMPORT.test(line) || WRAPPED_IMPORT.test(line)),
+  );
   return new Set(imports.flatMap((line) => line.match(/[\w-]+/g) ?? []));
 }
 

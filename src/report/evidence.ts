@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { excerptsOf, tailOf } from '../benchmarks/excerpts.js';
 import { clip } from '../shorten.js';
-import { excerptsOf, tailOf } from '../store/excerpts.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { testRows } from '../store/test-rows.js';
 import type { LabelRow } from '../verdict/rows.js';

@@ -1,6 +1,7 @@
 import { benchmarkOf } from '../benchmarks/registry.js';
 import type { Task } from '../benchmarks/task.js';
 import { Fault } from '../errors.js';
+import { anyOf, CANNOT_WRITE } from '../fault-words.js';
 import { strictApply } from '../patch/strict-apply.js';
 import { withDeadline } from '../runtime/deadline.js';
 import type { Sandbox } from '../runtime/sandbox.js';
@@ -11,8 +12,7 @@ import type { AttemptRequest, Change } from './request.js';
 
 const APPLY_SECONDS = 300;
 const KEPT_CHARACTERS = 2000;
-const MACHINE_TROUBLE =
-  /No space left on device|Disk quota exceeded|Cannot allocate memory|Input\/output error|\bKilled\b/;
+const MACHINE_TROUBLE = anyOf(CANNOT_WRITE, /\bKilled\b/);
 
 type Application = Pick<Attempt, 'applied' | 'apply_flags' | 'message'>;
 

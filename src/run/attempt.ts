@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { benchmarkOf } from '../benchmarks/registry.js';
 import { requiredTests, type Task } from '../benchmarks/task.js';
 import type { ReadyImage } from '../images/provider.js';
-import { patchBytes } from '../patch/bytes.js';
+import { patchBytes } from '../patch-bytes.js';
 import { withDeadline } from '../runtime/deadline.js';
-import type { Runtime, Sandbox } from '../runtime/sandbox.js';
+import { LimitExceeded, type Runtime, type Sandbox } from '../runtime/sandbox.js';
 import { runStep, type Step } from '../runtime/step.js';
 import type { Draft } from '../store/attempts.js';
 import type { Attempt } from '../verdict/attempt.js';
@@ -46,7 +46,7 @@ export async function tryOnce(request: AttemptRequest, venue: Venue, draft: Draf
   const sandbox = await runtime.start({ image: image.reference, owner, limits, env, lifetimeSeconds }, signal);
   try {
     const started = Date.now();
-    const { result, suspect } = await applyAndTest(request, sandbox, venue, draft);
+    const { result, suspect } = await applyAndTest(request, sandbox, venue, draft).catch(stoppedByLimit);
     const timing = { started_at: new Date(started).toISOString(), seconds: (Date.now() - started) / 1000 };
     return { result: { ...result, ...timing }, suspect };
   } finally {
@@ -73,6 +73,7 @@ async function applyAndTest(request: AttemptRequest, sandbox: Sandbox, venue: Ve
   const { status } = run;
   const result: Try['result'] = { ...application, end: run.end, status, marker };
   if (run.hiddenTestsMissing) result.hidden_tests_missing = true;
+  if (run.networkTrouble) result.network_trouble = true;
   if (status !== null) {
     const reportPath = await collect(task, place, draft.path('report'));
     result.reading = await benchmark.read(task, { logPath: place.logPath, reportPath, marker, status });
@@ -81,7 +82,15 @@ async function applyAndTest(request: AttemptRequest, sandbox: Sandbox, venue: Ve
   // With no lists yet, as for --derive, every failure counts.
   if (passed && (task.FAIL_TO_PASS.length > 0 || status === 0)) return { result, suspect: false };
   result.end = await endOfFailedRun(run, place);
-  return { result, suspect: run.suspect && result.end === 'finished' };
+  // Where the whole sandbox died, nothing is left to ask whether its own limit or the machine's was reached.
+  const diedOfMemory = run.end === 'out_of_memory';
+  return { result, suspect: diedOfMemory || (run.suspect && ['finished', 'timeout'].includes(result.end)) };
+}
+
+/** A limit can also be passed around the tests, as by a gold that is a script. */
+function stoppedByLimit(error: unknown): Try {
+  if (!(error instanceof LimitExceeded)) throw error;
+  return { result: { end: error.limit, status: null }, suspect: true };
 }
 
 async function collect(task: Task, place: TestPlace, reportPath: string): Promise<string | undefined> {

@@ -1,5 +1,5 @@
 import type { Task } from '../benchmarks/task.js';
-import type { PredictionRow } from '../store/format.js';
+import type { PredictionRow, ShortcutRow } from '../store/format.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { GOLD_MODEL, type LabelRow, type ValidationRow } from '../verdict/rows.js';
 import { underValidation } from '../verdict/standing.js';
@@ -27,14 +27,16 @@ interface Tried {
 export interface Labelled {
   task: Task;
   rows: { prediction: PredictionRow; label: LabelRow; named: boolean; attempts: string[] }[];
+  shortcut?: ShortcutRow;
 }
 
-interface LabelJobInput {
+export interface LabelJobInput {
   task: Task;
   entries: Entry[];
   /** The folder's rows for this task, by models that this command does not name. */
   kept: PredictionRow[];
-  keptLabels: LabelRow[];
+  /** The folder's labels for this task, by any model. */
+  heldLabels: LabelRow[];
   variants: Variants | undefined;
   folder: RunFolder | undefined;
   validation: ValidationRow | undefined;
@@ -57,10 +59,10 @@ export function labelJob(input: LabelJobInput): Job<Labelled> {
 
 async function settle(input: LabelJobInput, source: AttemptSource): Promise<Labelled> {
   const { task } = input;
-  const all = await Promise.all([
-    ...input.entries.map((entry) => tryEntry(task, entry, source, true)),
-    ...keptEntries(input, source.conditions).map((entry) => tryEntry(task, entry, source, false)),
-  ]);
+  const own = await Promise.all(input.entries.map((entry) => tryEntry(task, entry, source, true)));
+  // Only now, since a kept model may share an attempt that has just run again.
+  const kept = keptEntries(input, source.conditions).map((entry) => tryEntry(task, entry, source, false));
+  const all = [...own, ...(await Promise.all(kept))];
   // Rows are replaced a model at a time, so a kept model is labelled anew only if all its samples can be.
   const whole = new Set(all.filter(({ trial }) => isComplete(trial)).map(({ entry }) => keyOf(entry.row)));
   const partial = new Set(input.kept.filter((row) => !whole.has(keyOf(row))).map(({ model }) => model));
@@ -86,7 +88,8 @@ async function settle(input: LabelJobInput, source: AttemptSource): Promise<Labe
     const evidence = named
       ? await evidenceFor(input, label.label ? trial : undefined, source)
       : keptEvidence(input, row);
-    const behind = [trial.official, ...trial.runs, ...(verdict.flags.includes('gold_fails') ? (gold?.runs ?? []) : [])];
+    const restsOnGold = verdict.flags.includes('gold_fails') || verdict.flags.includes('network_trouble');
+    const behind = [trial.official, ...trial.runs, ...(restsOnGold ? (gold?.runs ?? []) : [])];
     return {
       prediction: { ...row, conditions: source.conditions },
       label: { ...label, ...evidence },
@@ -107,8 +110,8 @@ async function evidenceFor(
   return strongerEvidence(variants, passed, gold, source);
 }
 
-function keptEvidence({ keptLabels }: LabelJobInput, row: PredictionRow): StrongerEvidence {
-  const { wider_broken, extra_total, extra_failed } = keptLabels.find((kept) => keyOf(kept) === keyOf(row)) ?? {};
+function keptEvidence({ heldLabels }: LabelJobInput, row: PredictionRow): StrongerEvidence {
+  const { wider_broken, extra_total, extra_failed } = heldLabels.find((kept) => keyOf(kept) === keyOf(row)) ?? {};
   return { wider_broken, extra_total, extra_failed };
 }
 

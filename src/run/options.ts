@@ -1,4 +1,4 @@
-import type { DatasetOptions } from '../benchmarks/load.js';
+import type { DatasetOptions } from '../benchmarks/format.js';
 import { InputError } from '../errors.js';
 import type { ImageOptions } from '../images/provider.js';
 import { withoutPasswords } from '../images/secrets.js';

@@ -3,10 +3,10 @@ import { benchmarkOf } from '../benchmarks/registry.js';
 import type { Task } from '../benchmarks/task.js';
 import { groupBy } from '../collections.js';
 import { InputError } from '../errors.js';
-import { loadRecipes, recipeFor } from '../images/recipes.js';
 import { readExtraTests, type ExtraTests } from '../input/extra-tests.js';
 import { parsePatch } from '../patch/parse.js';
 import { renderFile } from '../patch/render.js';
+import { loadRecipes, recipeFor } from '../recipes/load.js';
 import type { Session } from './session.js';
 
 export interface OtherTestsOptions {

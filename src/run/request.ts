@@ -1,9 +1,9 @@
 import { GRADING_VERSION } from '../benchmarks/benchmark.js';
-import { taskHash } from '../benchmarks/task-hash.js';
 import type { Task } from '../benchmarks/task.js';
+import { taskHash } from '../benchmarks/task-hash.js';
 import { sha256 } from '../hash.js';
-import { patchSha256 } from '../patch/bytes.js';
 import type { PreparedPatch } from '../patch/prepare.js';
+import { patchSha256 } from '../patch-bytes.js';
 import type { Attempt } from '../verdict/attempt.js';
 
 /** What goes into the tree before the tests. */

@@ -4,7 +4,7 @@ import type { Dataset, Task } from '../benchmarks/task.js';
 import { groupBy } from '../collections.js';
 import { InputError } from '../errors.js';
 import { readPredictions, type Prediction } from '../input/predictions.js';
-import { patchSha256 } from '../patch/bytes.js';
+import { patchSha256 } from '../patch-bytes.js';
 import { compareKeys } from '../store/format.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { GOLD_MODEL, OUTCOMES, type LabelRow } from '../verdict/rows.js';
@@ -14,6 +14,7 @@ import { checkOptions, type SessionOptions } from './options.js';
 import { variantsOf, type OtherTestsOptions, type Variants } from './other-tests.js';
 import { planOf, type Plan } from './plan.js';
 import { withSession, type Session } from './session.js';
+import { withShortcut } from './shortcut.js';
 import type { Job } from './survey.js';
 
 export interface RunOptions extends SessionOptions, OtherTestsOptions {
@@ -50,9 +51,9 @@ export function run(options: RunOptions): Promise<RunResult> {
     const { results, attempts, stopped } = await execute<Labelled>(session, {
       jobs(folder) {
         for (const task of session.tasks) {
-          for (const patch of new Set(given.entries.get(task.instance_id)?.map((entry) => entry.patch ?? task.patch))) {
-            folder.savePatch(patch);
-          }
+          const entries = given.entries.get(task.instance_id) ?? [];
+          const patches = new Map(entries.map(({ row, patch }) => [row.patch_sha256, patch ?? task.patch]));
+          for (const [hash, patch] of patches) folder.savePatch(patch, hash);
         }
         return jobsOf(session, given, folder);
       },
@@ -61,6 +62,7 @@ export function run(options: RunOptions): Promise<RunResult> {
         tasks: settled.map(({ task }) => task),
         predictions: settled.flatMap(({ rows }) => rows.map(({ prediction }) => prediction)),
         labels: settled.flatMap(({ rows }) => rows.map(({ label }) => label)),
+        shortcuts: settled.flatMap(({ shortcut }) => shortcut ?? []),
       }),
     });
     const labels = results.flatMap(namedRows).sort(compareKeys);
@@ -104,21 +106,23 @@ function jobsOf({ tasks, options }: Session, { entries, variants }: Given, folde
   const held = groupBy(folder?.predictions() ?? [], (row) => row.instance_id);
   const labels = groupBy(folder?.labels() ?? [], (row) => row.instance_id);
   const validations = new Map(folder?.validation().map((row) => [row.instance_id, row]));
+  const shortcuts = folder?.shortcuts();
   return tasks.map((task) => {
     const own = entries.get(task.instance_id) ?? [];
     const models = new Set(own.map(({ row }) => row.model));
     const kept = (held.get(task.instance_id) ?? []).filter(({ model }) => !models.has(model));
     const validation = validations.get(task.instance_id);
-    return labelJob({
+    const input = {
       task,
       entries: own,
       variants: variants.get(task),
       kept,
-      keptLabels: labels.get(task.instance_id) ?? [],
+      heldLabels: labels.get(task.instance_id) ?? [],
       folder,
       validation,
       rerun: options.rerun ?? [],
-    });
+    };
+    return withShortcut(labelJob(input), input, shortcuts?.get(task.instance_id));
   });
 }
 

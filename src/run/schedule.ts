@@ -17,7 +17,7 @@ import { conditionsIn, type Surveyed } from './survey.js';
 // Tasks taken up beyond those that can run, so that their images are ready in time.
 const TASKS_AHEAD = 3;
 
-interface Workshop {
+interface Means {
   session: Session;
   runtime: Runtime;
   owner: string;
@@ -40,10 +40,10 @@ export class Schedule {
   readonly #breaker: Breaker;
   readonly #running = new Set<Promise<Attempt>>();
 
-  constructor(private readonly shop: Workshop) {
-    this.#slots = pLimit(shop.jobs);
-    this.#breaker = new Breaker(shop.session.stop);
-    setMaxListeners(0, shop.session.signal);
+  constructor(private readonly means: Means) {
+    this.#slots = pLimit(means.jobs);
+    this.#breaker = new Breaker(means.session.stop);
+    setMaxListeners(0, means.session.signal);
   }
 
   /** Returns once no sandbox is left. If it could not finish, the session's signal says why. */
@@ -51,11 +51,11 @@ export class Schedule {
     pending: Surveyed<Result>[],
     onSettled: (of: Surveyed<Result>, result: Result) => void,
   ): Promise<void> {
-    const { images, options, signal, stop, emit } = this.shop.session;
+    const { images, options, signal, stop, emit } = this.means.session;
     const weightOf = (surveyed: Surveyed<Result>): number => surveyed.missing * expectedSeconds(surveyed);
     const total = pending.reduce((sum, surveyed) => sum + weightOf(surveyed), 0);
     const done = { tasks: 0, weight: 0 };
-    const window = pLimit(this.shop.jobs + TASKS_AHEAD);
+    const window = pLimit(this.means.jobs + TASKS_AHEAD);
     const groups = inRunningOrder(pending, (task) => images.groupOf(task), options.maxDisk !== undefined);
 
     const settle = async (surveyed: Surveyed<Result>, lease: Lease): Promise<void> => {
@@ -77,7 +77,7 @@ export class Schedule {
   }
 
   async #acquire(task: Task): Promise<ReadyImage | Fault> {
-    const { session, pins, onPin } = this.shop;
+    const { session, pins, onPin } = this.means;
     try {
       const image = await session.images.acquire(task, session.images.pinOf(task, pins));
       if (pins.get(image.name)?.identity !== image.identity) onPin(image);
@@ -91,7 +91,7 @@ export class Schedule {
   }
 
   #sourceFor(task: Task, image: ReadyImage | Fault): AttemptSource {
-    const { session, shelf, pins } = this.shop;
+    const { session, shelf, pins } = this.means;
     const conditions =
       image instanceof Fault
         ? conditionsIn(session, pins, task)
@@ -105,7 +105,7 @@ export class Schedule {
   }
 
   async #attempt(request: AttemptRequest, key: string, image: ReadyImage): Promise<Attempt> {
-    const { session, runtime, owner, shelf } = this.shop;
+    const { session, runtime, owner, shelf } = this.means;
     const { signal, emit } = session;
     const { instance_id } = request.task;
     signal.throwIfAborted();

@@ -1,20 +1,21 @@
 import { randomBytes } from 'node:crypto';
+import { prepare } from '../benchmarks/prepare.js';
 import { benchmarkOf } from '../benchmarks/registry.js';
 import { InputError } from '../errors.js';
 import { openImages } from '../images/open.js';
 import type { ImageOptions } from '../images/provider.js';
 import { connect } from '../runtime/connect.js';
+import { unlessAborted } from '../runtime/deadline.js';
 import type { RuntimeOptions } from '../runtime/options.js';
 import { captureStep } from '../runtime/step.js';
+import { quote } from '../shell.js';
 import { RunFolder } from '../store/run-folder.js';
 import { select, type Selection } from '../store/select.js';
-import { quote } from '../shell.js';
 import { applyChange } from './apply.js';
 import { settingsFor, type SandboxOptions } from './conditions.js';
 import type { RunEvent } from './events.js';
 import { recordedOptions } from './options.js';
 import type { Change } from './request.js';
-import { prepare } from './trial.js';
 
 const LIFETIME_SECONDS = 24 * 3600;
 const SET_UP_LOG = '/tmp/assay-set-up.log';
@@ -60,7 +61,7 @@ export async function shell(given: ShellOptions): Promise<number> {
       await captureStep(sandbox, { script: 'true', files: step.files }, signal);
       given.onReady?.({ testCommand, setUpLog: SET_UP_LOG });
       const script = `{\n${step.script}\n} </dev/null >${SET_UP_LOG} 2>&1\nset +eux\nexec bash`;
-      return await sandbox.interact(['bash', '-c', script]);
+      return await unlessAborted(sandbox.interact(['bash', '-c', script]), signal);
     } finally {
       await sandbox.remove();
     }

@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { excerptsOf, tailOf } from '../benchmarks/excerpts.js';
+import { prepare } from '../benchmarks/prepare.js';
 import { benchmarkOf } from '../benchmarks/registry.js';
+import { statusOf } from '../benchmarks/status.js';
 import type { Task } from '../benchmarks/task.js';
 import { quote } from '../shell.js';
-import { excerptsOf, tailOf } from '../store/excerpts.js';
 import { RunFolder } from '../store/run-folder.js';
 import { select, type Selection } from '../store/select.js';
 import type { Attempt } from '../verdict/attempt.js';
 import type { LabelRow, TestRow, ValidationRow } from '../verdict/rows.js';
-import { otherFailures, statusOf } from '../verdict/tests.js';
+import { otherFailures } from '../verdict/tests.js';
 import { judgeGold } from '../verdict/verdict.js';
 import { soleScript } from './attempt.js';
-import { prepare } from './trial.js';
 
 const MOST_EXCERPTS = 10;
 

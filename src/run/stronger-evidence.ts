@@ -1,7 +1,7 @@
+import { statusOf } from '../benchmarks/status.js';
 import type { Task } from '../benchmarks/task.js';
 import type { Attempt } from '../verdict/attempt.js';
 import type { LabelRow } from '../verdict/rows.js';
-import { statusOf } from '../verdict/tests.js';
 import type { Variants } from './other-tests.js';
 import type { AttemptSource, Change } from './request.js';
 import type { RunTrial } from './trial.js';

@@ -1,5 +1,6 @@
 import { HIDDEN_TESTS_MISSING } from '../benchmarks/benchmark.js';
 import { Fault } from '../errors.js';
+import { anyOf, NO_NETWORK, STARVED } from '../fault-words.js';
 import { LimitExceeded, type Sandbox } from '../runtime/sandbox.js';
 import { runStep, type Step } from '../runtime/step.js';
 import type { AttemptEnd } from '../verdict/attempt.js';
@@ -13,14 +14,10 @@ const SLOW_TRANSPORT_BYTES_PER_SECOND = 2 * 1024 * 1024;
 // SIGHUP, SIGINT, SIGKILL and SIGTERM come from outside; a crash raises others.
 const KILLED_STATUSES = [129, 130, 137, 143];
 // What the system, shells, and runners that outlive their workers print of a full disk or a kill.
-const DISTRESS = new RegExp(
-  [
-    /No space left on device|Disk quota exceeded|Cannot allocate memory/,
-    /\d (?:Killed|Terminated) |(?:Killed|Terminated)\r?\n|SIGKILL|SIGTERM|signal: (?:killed|terminated|9|15)/,
-    /crashed while running|(?:exit|exited with code) -(?:9|15)\b|(?:exit value|Exit Code:|exit status) 1(?:37|43)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+const DISTRESS = anyOf(
+  STARVED,
+  /\d (?:Killed|Terminated) |(?:Killed|Terminated)\r?\n|SIGKILL|SIGTERM|signal: (?:killed|terminated|9|15)/,
+  /crashed while running|(?:exit|exited with code) -(?:9|15)\b|(?:exit value|Exit Code:|exit status) 1(?:37|43)/,
 );
 
 interface TestRun {
@@ -28,6 +25,7 @@ interface TestRun {
   /** Null if we stopped the tests. */
   status: number | null;
   hiddenTestsMissing: boolean;
+  networkTrouble: boolean;
   /** Something points to the machine: a kill, or a disk that was full for a while. */
   suspect: boolean;
 }
@@ -49,6 +47,7 @@ export async function runTests(step: Step, place: TestPlace): Promise<TestRun> {
     secrets: place.secrets,
     signs: {
       distress: DISTRESS,
+      network: NO_NETWORK,
       interrupt: /KeyboardInterrupt/,
       hiddenTestsMissing: new RegExp(`${place.marker} ${HIDDEN_TESTS_MISSING}`),
     },
@@ -74,7 +73,8 @@ export async function runTests(step: Step, place: TestPlace): Promise<TestRun> {
   // pytest catches SIGINT, and exits with 2.
   const interrupted = ended.status === 2 && log.seen.has('interrupt');
   const suspect = interrupted || log.seen.has('distress') || KILLED_STATUSES.includes(ended.status ?? 0);
-  return { ...ended, suspect, hiddenTestsMissing: log.seen.has('hiddenTestsMissing') };
+  const networkTrouble = log.seen.has('network') && setting.limits.network !== 'none';
+  return { ...ended, suspect, networkTrouble, hiddenTestsMissing: log.seen.has('hiddenTestsMissing') };
 }
 
 /** Why tests that did not pass really ended. */

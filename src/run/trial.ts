@@ -1,7 +1,6 @@
+import { prepare } from '../benchmarks/prepare.js';
 import { benchmarkOf } from '../benchmarks/registry.js';
 import type { Task } from '../benchmarks/task.js';
-import { oncePer } from '../collections.js';
-import { preparePatch, type PreparedPatch } from '../patch/prepare.js';
 import type { Attempt } from '../verdict/attempt.js';
 import type { Trial } from '../verdict/trial.js';
 import type { AttemptRequest, Change } from './request.js';
@@ -55,12 +54,3 @@ export function hasGold(task: Task): boolean {
 export function repeated(change: Change, { task, repeat, get }: TrialPlan, from = 0): Promise<Attempt[]> {
   return Promise.all(Array.from({ length: repeat - from }, (_, index) => get({ task, change, repeat: from + index })));
 }
-
-export function prepare(task: Task, patch: string): PreparedPatch {
-  return preparePatch(patch, optionsFor(task));
-}
-
-const optionsFor = oncePer((task: Task) => ({
-  gold: task.patch,
-  hiddenTestPaths: benchmarkOf(task).hiddenTestPaths(task),
-}));

@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { patchBytes } from '../patch/bytes.js';
-import type { ExecOptions, Sandbox } from './sandbox.js';
 import { Fault } from '../errors.js';
+import { patchBytes } from '../patch-bytes.js';
+import type { ExecOptions, Sandbox } from './sandbox.js';
 
 /** A bash script with the files that it needs. */
 export interface Step {

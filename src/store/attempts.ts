@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../atomic.js';
-import { sha256 } from '../hash.js';
 import type { Attempt } from '../verdict/attempt.js';
-import { parseAs } from './jsonl.js';
+import { bytesIfPresent } from './jsonl.js';
+import { checkedResult, resultText } from './result-file.js';
 
 const FILE_NAMES = { log: 'output.log', patch: 'patch.diff', script: 'script.sh', report: 'report.txt' };
 const RESULT = 'result.json';
@@ -32,12 +32,15 @@ export class Attempts {
 
   /** A result that was cut or edited fails its checksum and counts as absent. */
   get(key: string): Attempt | undefined {
-    const path = join(this.folder(key), RESULT);
-    if (!existsSync(path)) return undefined;
-    const stored = parseAs<Attempt & { checksum: string }>(readFileSync(path, 'utf8'), { checksum: ['string'] });
-    if (!stored) return undefined;
-    const { checksum, ...attempt } = stored;
-    return attempt.key === key && checksum === sha256(JSON.stringify(attempt)) ? attempt : undefined;
+    const bytes = bytesIfPresent(join(this.folder(key), RESULT));
+    const attempt = bytes && checkedResult(bytes);
+    return attempt?.key === key ? attempt : undefined;
+  }
+
+  /** Changes whenever the result is written, edited or removed. */
+  stamp(key: string): string {
+    const file = statSync(join(this.folder(key), RESULT), { throwIfNoEntry: false });
+    return file ? `${file.ino} ${file.size} ${file.mtimeMs} ${file.ctimeMs}` : '';
   }
 
   keys(): string[] {
@@ -84,8 +87,4 @@ export class Attempts {
     if (this.get(key)?.end === 'error') rmSync(folder, { recursive: true });
     else renameSync(folder, `${folder}.superseded-${Date.now()}`);
   }
-}
-
-function resultText(attempt: Attempt): string {
-  return `${JSON.stringify({ ...attempt, checksum: sha256(JSON.stringify(attempt)) }, null, 1)}\n`;
 }

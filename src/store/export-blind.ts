@@ -1,6 +1,6 @@
 import { compareText, groupBy } from '../collections.js';
 import { sha256 } from '../hash.js';
-import { patchSha256 } from '../patch/bytes.js';
+import { patchSha256 } from '../patch-bytes.js';
 import type { RunFolder } from './run-folder.js';
 
 /** What a judge sees. `instance_id` and `patch_sha256` join its score back to the labels. */

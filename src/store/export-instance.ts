@@ -6,7 +6,7 @@ import { benchmarkOf } from '../benchmarks/registry.js';
 import { failureCause, type FailureCause } from '../benchmarks/swebench/failure-cause.js';
 import type { Task } from '../benchmarks/task.js';
 import { InputError } from '../errors.js';
-import { patchBytes } from '../patch/bytes.js';
+import { patchBytes } from '../patch-bytes.js';
 import type { Attempt } from '../verdict/attempt.js';
 import type { LabelRow } from '../verdict/rows.js';
 import type { RunFolder } from './run-folder.js';

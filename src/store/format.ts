@@ -27,12 +27,22 @@ export interface PredictionRow extends PredictionKey {
   control?: boolean;
 }
 
+/** A row of shortcuts.jsonl, which only saves time and may be deleted. */
+export interface ShortcutRow {
+  instance_id: string;
+  /** The keys that were looked up for the task's labels. */
+  attempts: string[];
+  /** The hash of those labels, and of all that they were derived from. */
+  digest: string;
+}
+
 export interface Tables {
   tasks: Task;
   predictions: PredictionRow;
   images: ImagePin;
   labels: LabelRow;
   validation: ValidationRow;
+  shortcuts: ShortcutRow;
 }
 
 const TEXT = ['string'];
@@ -48,6 +58,7 @@ export const TABLE_SHAPES: Record<keyof Tables, RowShape> = {
   images: { name: TEXT, identity: TEXT },
   labels: { ...KEY, resolved: VERDICT, label: VERDICT, outcome: TEXT, flags: LIST, failed_tests: LIST },
   validation: { instance_id: TEXT, status: TEXT, tests: LIST },
+  shortcuts: { instance_id: TEXT, attempts: LIST, digest: TEXT },
 };
 
 export const OWN_FILES = ['run.json', ...Object.keys(TABLE_SHAPES).map((table) => `${table}.jsonl`)];

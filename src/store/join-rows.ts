@@ -13,7 +13,7 @@ const DECIDING_OPTIONS = ['timeout', 'memory', 'cpus', 'disk_limit', 'network', 
 type Claim<Value> = [subject: string, essence: unknown, value: Value];
 
 /** The rows of several folders as one folder's, or an InputError that names the first conflict. */
-export function joinRows(folders: RunFolder[]): Required<Results> & { pins: ImagePin[] } {
+export function joinRows(folders: RunFolder[]): Required<Omit<Results, 'shortcuts'>> & { pins: ImagePin[] } {
   agreed(folders, ({ info }) => [
     ['the dataset', info.dataset.sha256, null],
     ...DECIDING_OPTIONS.map((name): Claim<null> => [`--${name.replace('_', '-')}`, info.options[name] ?? null, null]),
@@ -40,7 +40,9 @@ export function joinRows(folders: RunFolder[]): Required<Results> & { pins: Imag
     const predictions = groupBy(folder.predictions(), taskAndModel);
     return [...groupBy(folder.labels(), taskAndModel)].map(([key, labels]) => [
       `the labels of ${key}`,
-      labels.some(({ outcome }) => outcome === 'error') ? undefined : labels.map((row) => [row.resolved, row.label]),
+      labels.some(({ outcome, resolved }) => outcome === 'error' || resolved === null)
+        ? undefined
+        : labels.map((row) => [row.resolved, row.label]),
       { labels, predictions: predictions.get(key) ?? [] },
     ]);
   });

@@ -7,14 +7,14 @@ export type RowShape = Record<string, string[]>;
 const NEWLINE = 10;
 
 export function writeRows(path: string, rows: Iterable<unknown>): void {
-  writeAtomically(path, linesOf(rows));
+  writeAtomically(path, jsonLines(rows));
 }
 
 /** Reads one of a run folder's tables. An absent file has no rows. */
 export function readRows<Row>(path: string, shape: RowShape, onDamage: (line: number) => void): Row[] {
-  if (!existsSync(path)) return [];
   // Bytes, not text: a table may be larger than a string can be.
-  const bytes = readFileSync(path);
+  const bytes = bytesIfPresent(path);
+  if (!bytes) return [];
   const rows: Row[] = [];
   for (let start = 0, line = 1; start < bytes.length; line++) {
     const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
@@ -26,6 +26,10 @@ export function readRows<Row>(path: string, shape: RowShape, onDamage: (line: nu
     else onDamage(line);
   }
   return rows;
+}
+
+export function bytesIfPresent(path: string): Buffer | undefined {
+  return existsSync(path) ? readFileSync(path) : undefined;
 }
 
 /** The object in `text`, or nothing if it was cut or edited out of shape. */
@@ -44,6 +48,6 @@ function jsonType(value: unknown): string {
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
-function* linesOf(rows: Iterable<unknown>): Iterable<string> {
+export function* jsonLines(rows: Iterable<unknown>): Iterable<string> {
   for (const row of rows) yield `${JSON.stringify(row)}\n`;
 }

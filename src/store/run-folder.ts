@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import type { Task } from '../benchmarks/task.js';
 import { InputError } from '../errors.js';
 import type { ImagePin } from '../images/provider.js';
-import { patchSha256, patchText } from '../patch/bytes.js';
+import { patchSha256, patchText } from '../patch-bytes.js';
 import type { LabelRow, ValidationRow } from '../verdict/rows.js';
 import { Attempts } from './attempts.js';
-import { FORMAT_VERSION, INFO_SHAPE, TABLE_SHAPES, type PredictionRow, type RunInfo, type Tables } from './format.js';
+import { FORMAT_VERSION, INFO_SHAPE, TABLE_SHAPES } from './format.js';
+import type { PredictionRow, RunInfo, ShortcutRow, Tables } from './format.js';
 import { parseAs, readRows } from './jsonl.js';
 
 const MEND = 'Run the command that made this folder again: it mends the file from the attempts.';
@@ -53,6 +54,10 @@ export class RunFolder {
 
   validation(): ValidationRow[] {
     return this.table('validation');
+  }
+
+  shortcuts(): Map<string, ShortcutRow> {
+    return new Map(this.table('shortcuts').map((row) => [row.instance_id, row]));
   }
 
   pins(): Map<string, ImagePin> {

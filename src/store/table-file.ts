@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { stringify, type Options } from 'csv-stringify/sync';
 import { writeAtomically } from '../atomic.js';
 import { codeOf } from '../errors.js';
+import { jsonLines } from './jsonl.js';
 import type { Table } from './table.js';
 
 const CSV_BATCH = 1000;
@@ -15,7 +16,11 @@ export async function writeTable(
   table: Table,
 ): Promise<void> {
   const content =
-    format === 'parquet' ? await (await import('./table-parquet.js')).parquetOf(table) : textOf(table, format);
+    format === 'parquet'
+      ? await (await import('./table-parquet.js')).parquetOf(table)
+      : format === 'csv'
+        ? csvOf(table)
+        : jsonLines(table.rows);
   const isPath = typeof target === 'string';
   if (isPath && (lstatSync(target, { throwIfNoEntry: false })?.isFile() ?? true))
     return writeAtomically(target, content);
@@ -26,11 +31,6 @@ export async function writeTable(
     // A reader such as head has seen enough.
     if (codeOf(error) !== 'EPIPE') throw error;
   }
-}
-
-function* textOf(table: Table, format: 'jsonl' | 'csv'): Iterable<string> {
-  if (format === 'csv') yield* csvOf(table);
-  else for (const row of table.rows) yield `${JSON.stringify(row)}\n`;
 }
 
 /** Null is an empty cell and a list is JSON. Text that a spreadsheet would take for a formula gets an apostrophe. */

@@ -1,6 +1,6 @@
+import { statusOf } from '../benchmarks/status.js';
 import { requiredTests } from '../benchmarks/task.js';
 import type { LabelRow, TestRow } from '../verdict/rows.js';
-import { statusOf } from '../verdict/tests.js';
 import type { RunFolder } from './run-folder.js';
 
 /** Every test's status in the attempt behind a row's label. A prediction that never ran has no rows. */

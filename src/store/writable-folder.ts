@@ -1,21 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { writeAtomically } from '../atomic.js';
-import { taskHash } from '../benchmarks/task-hash.js';
 import type { DatasetSource, Task } from '../benchmarks/task.js';
+import { taskHash } from '../benchmarks/task-hash.js';
 import { compareText } from '../collections.js';
 import { InputError, messageOf } from '../errors.js';
 import { sha256 } from '../hash.js';
 import type { ImagePin } from '../images/provider.js';
 import { lock, type Lock } from '../lock.js';
-import { patchBytes } from '../patch/bytes.js';
+import { patchBytes, patchSha256 } from '../patch-bytes.js';
 import type { LabelRow, ValidationRow } from '../verdict/rows.js';
 import { underValidation, withFlag } from '../verdict/standing.js';
 import { VERSION } from '../version.js';
 import { compareKeys, FORMAT_VERSION, OWN_FILES, taskAndModel } from './format.js';
-import type { PredictionRow, RunInfo, Tables } from './format.js';
-import { writeRows } from './jsonl.js';
+import type { PredictionRow, RunInfo, ShortcutRow, Tables } from './format.js';
+import { bytesIfPresent, writeRows } from './jsonl.js';
 import { readInfo, RunFolder } from './run-folder.js';
 
 /** What a command adds to a folder. Rows replace those of the same task and model, or of the same task. */
@@ -24,6 +25,7 @@ export interface Results {
   predictions?: PredictionRow[];
   labels?: LabelRow[];
   validation?: ValidationRow[];
+  shortcuts?: ShortcutRow[];
 }
 
 interface Intent {
@@ -36,6 +38,8 @@ interface Intent {
 
 /** A run folder under this process's lock. It sets damaged rows aside, where a reader would refuse them. */
 export class WritableFolder extends RunFolder {
+  #sawDamage = false;
+
   private constructor(
     dir: string,
     info: RunInfo,
@@ -79,11 +83,9 @@ export class WritableFolder extends RunFolder {
   }
 
   /** Returns the patch's hash. */
-  savePatch(patch: string): string {
-    const bytes = patchBytes(patch);
-    const hash = sha256(bytes);
-    const path = this.patchPath(hash);
-    if (!existsSync(path) || !bytes.equals(readFileSync(path))) writeAtomically(path, bytes);
+  savePatch(patch: string, hash = patchSha256(patch)): string {
+    const [path, bytes] = [this.patchPath(hash), patchBytes(patch)];
+    if (!bytesIfPresent(path)?.equals(bytes)) writeAtomically(path, bytes);
     return hash;
   }
 
@@ -92,20 +94,26 @@ export class WritableFolder extends RunFolder {
     this.#replace('images', rows, (pin) => pin.name);
   }
 
-  save({ tasks, predictions = [], labels = [], validation = [] }: Results): void {
+  save({ tasks, predictions = [], labels = [], validation = [], shortcuts }: Results): void {
     const before = this.tasks();
-    const changed = tasks.filter((task) => taskHash(before.get(task.instance_id) ?? task) !== taskHash(task));
+    const unsaved = tasks.filter((task) => !isDeepStrictEqual(before.get(task.instance_id), task));
+    const changed = unsaved.filter((task) => taskHash(before.get(task.instance_id) ?? task) !== taskHash(task));
     const changedIds = new Set(changed.map(idOf));
     this.tables.labels = this.labels().map((row) => (changedIds.has(idOf(row)) ? withFlag(row, 'task_changed') : row));
 
-    this.#replace('tasks', tasks, idOf);
-    this.#replace('validation', validation, idOf);
+    // The largest table by far, and the one that changes least.
+    if (unsaved.length > 0 || this.#sawDamage || before.size === 0) this.#replace('tasks', unsaved, idOf);
+    // A fault of the machine must not unsay what an earlier validation found.
+    const judged = new Set(this.validation().flatMap((row) => (row.status === 'error' ? [] : row.task_hash)));
+    const news = validation.filter((row) => row.status !== 'error' || !judged.has(row.task_hash));
+    this.#replace('validation', news, idOf);
     this.#replace('predictions', predictions, taskAndModel, compareKeys);
     const validated = new Map(this.validation().map((row) => [idOf(row), row]));
     const standing = (row: LabelRow): LabelRow =>
       underValidation(row, this.tasks().get(idOf(row)), validated.get(idOf(row)));
     this.tables.labels = this.labels().map(standing);
     this.#replace('labels', labels.map(standing), taskAndModel, compareKeys);
+    if (shortcuts) this.#replace('shortcuts', shortcuts, idOf);
     this.info.dataset.ids = [...this.tasks().keys()];
     this.#saveInfo();
   }
@@ -116,6 +124,7 @@ export class WritableFolder extends RunFolder {
   }
 
   protected override onDamage(file: string, line: number): void {
+    this.#sawDamage = true;
     const copy = `${file}.damaged`;
     copyFileSync(file, copy);
     this.onWarning?.(`${file}:${line}: the row is damaged and was left out. The file as it was is now ${copy}.`);

@@ -39,6 +39,8 @@ export interface Attempt {
   marker?: string;
   /** Set if the hidden tests could not be put in place, so that whatever ran says nothing about the task. */
   hidden_tests_missing?: true;
+  /** Set if the log tells of a failed network, which need not have mattered. */
+  network_trouble?: true;
   /** Present when the test step came to its own end. */
   reading?: Reading;
   /** The version of the grading that made `reading`. An older one is made anew from the log. */

@@ -19,6 +19,7 @@ export const FLAG_MEANINGS: ReadonlyMap<string, string> = new Map(
     flaky_tests: 'Repeated runs disagree on a required test.',
     other_tests_broken: 'The patch fails a test outside both lists that gold passes.',
     no_control: 'Neither gold nor another patch has shown that the tests can pass here.',
+    network_trouble: "The patch fails with a log that tells of a failed network, and gold's log does not.",
     gold_fails: 'Gold does not pass here either.',
     control_error: 'Gold was needed as the control, and the machinery failed to run it.',
     official_error: 'The machinery failed on the attempt behind `resolved`.',
@@ -37,6 +38,8 @@ export const FLAG_MEANINGS: ReadonlyMap<string, string> = new Map(
     conflicting_results: "The runner's lines about a required test conflict with each other or with its totals.",
     unnamed_skip:
       'A required test has no line of its own, and is taken for one of the skips that the runner counted in its file or class.',
+    unnamed_passes:
+      'The runner names a required failure but only counts its passes, so the required tests that it does not name are taken to pass.',
     shared_name: 'A required name stands for several tests, and only some fail; the name fails.',
     artefact_name: 'PASS_TO_PASS holds a name that is no test, such as `[100%]`; it counts as passed.',
     broken_environment:
@@ -48,7 +51,8 @@ export const FLAG_MEANINGS: ReadonlyMap<string, string> = new Map(
     passes_unpatched: 'In a saved log: the tests pass although the patch is empty.',
     timed_out: 'In a saved log: the official harness stopped the tests before any required one had failed.',
     no_test_output: 'In a saved log: the official harness stopped before it ran a test.',
-    patch_unknown: 'In a saved log: no patch.diff lies beside the log, so its test edits could not be checked.',
+    patch_unknown:
+      'In a saved log: patch.diff is absent or is no unified diff, so its test edits could not be checked.',
     parser_unchecked: "The task's own parser gave the tests' results, since assay cannot read this runner's lines.",
     parser_overruled: "The runner's own lines contradict the task's parser on a required test, and were believed.",
     reward_differs: "The reward differs from what the task's parser finds when run afresh.",

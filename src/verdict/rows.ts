@@ -96,3 +96,7 @@ export interface ValidationRow {
 }
 
 export const GOLD_MODEL = 'gold';
+
+export function labelOf(outcome: Outcome): boolean | null {
+  return ['error', 'flaky', 'task_broken', 'inconclusive'].includes(outcome) ? null : outcome === 'passed';
+}

@@ -1,24 +1,7 @@
-import type { Reading } from '../benchmarks/benchmark.js';
-import type { Signs } from '../benchmarks/swebench/read-signs.js';
-import { requiredTests, type Task } from '../benchmarks/task.js';
-import { isFailure } from '../parsers/worst.js';
-import { judgeReading, labelOf, type Judgement } from './tests.js';
-
-/** All that can be learnt from one saved run. */
-export interface SavedEvidence {
-  /** Absent if the harness ran no test. */
-  reading: Reading | undefined;
-  signs: Signs;
-  patch: 'diff' | 'text' | 'empty' | 'unknown';
-  /** The patch's edits to tests or their runner that could have changed a result. */
-  testEdits: string[];
-  /** Whether the script's own diff of the tree shows none of the files that the patch edits. */
-  patchAbsent: boolean;
-  /** An error that is the patch's doing, where `needsBlame`. */
-  blamed: string | undefined;
-  /** Whether each failure of a required test tells of a failed network or disk. */
-  failuresAreFaults: boolean;
-}
+import { needsBlame, type SavedEvidence, type Signs } from '../benchmarks/saved.js';
+import type { Task } from '../benchmarks/task.js';
+import { labelOf } from './rows.js';
+import { judgeReading, type Judgement } from './tests.js';
 
 type Doubt = [flag: string, reason: string];
 
@@ -38,15 +21,6 @@ export function judgeSavedLog(task: Task, evidence: SavedEvidence): Judgement {
   if (labelOf(judged.outcome) !== false) return { ...judged, flags };
   const reason = blamed ? `${judged.reason} The patch is the cause: ${blamed}` : judged.reason;
   return { ...judged, reason, flags: [...flags, 'no_control'] };
-}
-
-/** Whether the log would look the same on a broken machine, so that only an error of the patch's own can settle it. */
-export function needsBlame(task: Task, reading: Reading): boolean {
-  const results = requiredTests(task).map((test) =>
-    Object.hasOwn(reading.tests, test) ? reading.tests[test] : undefined,
-  );
-  if (!reading.complete) return !results.some(isFailure);
-  return results.includes(undefined) && !results.includes('passed');
 }
 
 const NOTHING_RAN: Judgement = {
@@ -70,6 +44,7 @@ function doubtOfRun({ reading, signs, patch, patchAbsent, testEdits }: SavedEvid
     return ['hidden_tests_missing', 'The hidden tests were not put in place.'];
   if (signs.testPatchFailed) return brokenScript(signs);
   if (patch === 'empty') return ['passes_unpatched', 'The tests pass although the patch is empty.'];
+  if (patch === 'text') return ['patch_unknown', 'The patch is in a form that cannot be checked for test edits.'];
   if (patchAbsent && !signs.brokenScript)
     return ['patch_not_in_tree', 'The log shows a tree without the changes of the patch beside it.'];
   if (testEdits.length > 0) {

@@ -1,7 +1,7 @@
 import type { Reading } from '../benchmarks/benchmark.js';
+import { statusOf } from '../benchmarks/status.js';
 import { requiredTests, type Task } from '../benchmarks/task.js';
 import { oncePer } from '../collections.js';
-import type { TestStatus } from '../parsers/parser.js';
 import { isFailure } from '../parsers/worst.js';
 import { formatCount } from '../units.js';
 import type { Outcome } from './rows.js';
@@ -46,14 +46,6 @@ export function judgeReading(task: Lists, reading: Reading, gold?: Reading): Jud
   };
 }
 
-export function labelOf(outcome: Outcome): boolean | null {
-  return ['error', 'flaky', 'task_broken', 'inconclusive'].includes(outcome) ? null : outcome === 'passed';
-}
-
-export function statusOf(reading: Reading | undefined, test: string): TestStatus | 'missing' {
-  return (reading && Object.hasOwn(reading.tests, test) && reading.tests[test]) || 'missing';
-}
-
 /** The required tests that were skipped or expected to fail. */
 export function setAsideTests(task: Lists, reading: Reading | undefined): string[] {
   return reading ? requiredTests(notPassed(task)(reading)).filter((test) => isSetAside(statusOf(reading, test))) : [];
@@ -62,15 +54,16 @@ export function setAsideTests(task: Lists, reading: Reading | undefined): string
 /** The tests outside both lists that failed. */
 export function otherFailures(task: Lists, reading: Reading | undefined): string[] {
   if (!reading) return [];
-  const failed = Object.keys(reading.tests).filter((test) => isFailure(reading.tests[test]));
   const required = new Set(requiredTests(notPassed(task)(reading)));
-  return failed.filter((test) => !required.has(test));
+  return failuresIn(reading).filter((test) => !required.has(test));
 }
+
+const failuresIn = oncePer(({ tests }: Reading) => Object.keys(tests).filter((test) => isFailure(tests[test])));
 
 /** A reading is judged several times, and of thousands of tests only these few can matter. */
 const notPassed = oncePer((task: Lists) =>
   oncePer((reading: Reading): Lists => {
-    const among = (tests: string[]): string[] => tests.filter((test) => statusOf(reading, test) !== 'passed');
+    const among = (tests: string[]): string[] => tests.filter((test) => reading.tests[test] !== 'passed');
     return { FAIL_TO_PASS: among(task.FAIL_TO_PASS), PASS_TO_PASS: among(task.PASS_TO_PASS) };
   }),
 );

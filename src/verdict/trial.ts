@@ -2,8 +2,8 @@ import type { Reading } from '../benchmarks/benchmark.js';
 import { requiredTests, type Task } from '../benchmarks/task.js';
 import { formatCount, formatSize } from '../units.js';
 import type { Attempt } from './attempt.js';
-import type { Outcome } from './rows.js';
-import { judgeReading, labelOf, type Judgement } from './tests.js';
+import { labelOf, type Outcome } from './rows.js';
+import { judgeReading, type Judgement } from './tests.js';
 
 /** All the attempts of one patch. */
 export interface Trial {

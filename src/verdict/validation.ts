@@ -1,9 +1,10 @@
-import { taskHash } from '../benchmarks/task-hash.js';
+import { statusOf } from '../benchmarks/status.js';
 import type { Task } from '../benchmarks/task.js';
+import { taskHash } from '../benchmarks/task-hash.js';
 import { formatCount } from '../units.js';
 import type { Attempt } from './attempt.js';
 import type { ValidationRow } from './rows.js';
-import { setAsideTests, statusOf } from './tests.js';
+import { setAsideTests } from './tests.js';
 import { tally, type Trial } from './trial.js';
 import { judgeGold } from './verdict.js';
 

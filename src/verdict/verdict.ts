@@ -1,7 +1,8 @@
+import { statusOf } from '../benchmarks/status.js';
 import type { Task } from '../benchmarks/task.js';
 import type { Attempt } from './attempt.js';
-import type { Verdict } from './rows.js';
-import { labelOf, otherFailures, setAsideTests, statusOf } from './tests.js';
+import { labelOf, type Verdict } from './rows.js';
+import { otherFailures, setAsideTests } from './tests.js';
 import { judgeTrial, type Trial, type TrialJudgement } from './trial.js';
 
 /** Rule 4: what is known about whether the task's tests can pass here at all. */
@@ -18,6 +19,7 @@ export function needsGold(task: Task, trial: Trial, vouched: boolean): boolean {
   if (trial.content === 'empty' || outcome === 'error' || task.FAIL_TO_PASS.length === 0) return false;
   if (trial.runs.some(({ reading }) => setAsideTests(task, reading).length > 0)) return true;
   if (outcome === 'passed') return otherFailures(task, attempt?.reading).length > 0;
+  if (labelOf(outcome) === false && hadNetworkTrouble(trial)) return true;
   return !vouched && (labelOf(outcome) === false || attempt?.hidden_tests_missing === true);
 }
 
@@ -79,6 +81,15 @@ function controlled(task: Task, trial: Trial, { gold, vouched }: Control): Trial
     return broken ? flagged('other_tests_broken') : own;
   }
   const control = judgeGold(task, gold);
+  if (
+    control.outcome === 'passed' &&
+    labelOf(own.outcome) === false &&
+    hadNetworkTrouble(trial) &&
+    !hadNetworkTrouble(gold)
+  ) {
+    const reason = "Its log tells of a failed network, and gold's does not. `--rerun inconclusive` tries both again.";
+    return { ...flagged('network_trouble'), outcome: 'inconclusive', reason };
+  }
   if (control.outcome === 'passed' || own.outcome === 'flaky') return own;
   if (control.outcome === 'error') {
     if (!needsGold(task, trial, vouched)) return own;
@@ -102,6 +113,10 @@ function whyUnsure(task: Task, { content, flags, official }: Trial): string | un
   return task.patch === '' && flags.includes('test_edits_dropped')
     ? 'The patch passes only with its edits to tests or their runner, and no gold patch shows whether the fix needs them.'
     : undefined;
+}
+
+function hadNetworkTrouble({ runs }: Trial): boolean {
+  return runs.length > 0 && runs.every((attempt) => attempt.network_trouble);
 }
 
 function skipsEveryFix(task: Task, trial: Trial): boolean {

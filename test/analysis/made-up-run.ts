@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../src/hash.js';
 import { WritableFolder } from '../../src/store/writable-folder.js';
-import { labelOf } from '../../src/verdict/tests.js';
+import { labelOf } from '../../src/verdict/rows.js';
 import { scratch } from '../support/scratch.js';
 
 export const patchOf = (line) => `diff --git a/m.py b/m.py\n--- a/m.py\n+++ b/m.py\n@@ -1 +1 @@\n-old\n+${line}\n`;

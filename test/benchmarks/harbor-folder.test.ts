@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { harbor } from '../../src/benchmarks/harbor/benchmark.js';
 import { loadDataset } from '../../src/benchmarks/load.js';
-import { patchBytes } from '../../src/patch/bytes.js';
+import { patchBytes } from '../../src/patch-bytes.js';
 import { F2P, ID, P2P, rewardFiles, TEST_PATCH, under, v2Files } from '../support/pro-tasks.js';
 import { scratch } from '../support/scratch.js';
 

@@ -47,6 +47,13 @@ describe("a Pro task's parser", () => {
     );
   });
 
+  test('settles nothing about a name that it lists as passing and failing, where the runner is unknown', async () => {
+    const task = { FAIL_TO_PASS: ['a'], PASS_TO_PASS: [], spec: { run_script: 'npx mocha' } };
+    const tests = ['FAILED', 'PASSED'].map((status) => ({ name: 'a', status }));
+    const reading = await verdict(pro, task, { report: { 'output.json': JSON.stringify({ tests }) } });
+    expect(reading).toMatchObject({ resolved: true, outcome: 'inconclusive' });
+  });
+
   test('is not believed when pytest dies before its summary', async () => {
     const log = session(['t.py::a PASSED [100%]'], '');
     expect(await read(['t.py::a'], '', { 't.py::a': 'PASSED' }, log)).toMatchObject({

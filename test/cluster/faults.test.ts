@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect as dial, createServer } from 'node:net';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { connect } from '../../src/runtime/connect.js';
@@ -76,6 +77,31 @@ describe.skipIf(!hasCluster).concurrent('on a cluster', () => {
     relay.listen(relayPort, '127.0.0.1').unref();
     expect(await bash(await starting, 'echo back')).toEqual({ status: 0, output: 'back\n' });
     await eventually(async () => expect(await common.podsOf(spec.owner)).toEqual([]));
+  });
+
+  it('doubts a time limit that ran out while the API server hung', async () => {
+    const { hostname, port } = new URL(common.server);
+    const links = [];
+    let hangs = false;
+    const relay = createServer((client) => {
+      const server = dial(Number(port || 443), hostname);
+      links.push(...[client, server].map((link) => link.on('error', () => {})));
+      client.pipe(server).pipe(client);
+      if (hangs) client.pause();
+    });
+    await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
+    const runtime = await open(common.options({ server: `https://127.0.0.1:${relay.address().port}` }));
+    const sandbox = await runtime.start(specOf(image), never);
+    hangs = true;
+    for (const link of links) link.pause();
+    const limited = { output: new PassThrough(), signal: AbortSignal.timeout(6000) };
+    await expect(sandbox.exec(['true'], limited)).rejects.toMatchObject({ name: 'TimeoutError' });
+    hangs = false;
+    for (const link of links) link.resume();
+    await expect(bash(sandbox, 'true')).rejects.toMatchObject({
+      ...transientFault,
+      message: expect.stringContaining('silent'),
+    });
   });
 
   it('waits out a full quota for longer than its patience and its lifetime', async () => {

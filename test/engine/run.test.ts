@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { planRun, run } from '../../src/run/run.js';
@@ -39,6 +39,22 @@ describe('one folder, command after command', () => {
     });
     expect([again.exitCode, JSON.parse(again.stdout).attempts]).toEqual([0, 0]);
     expect(readFileSync(join(options.out, 'labels.jsonl'), 'utf8')).toBe(before);
+  });
+
+  test('it still mends an edited label, and runs again what an edited result said', async () => {
+    const file = join(options.out, 'labels.jsonl');
+    const before = readFileSync(file, 'utf8');
+    expect(readJsonl(join(options.out, 'shortcuts.jsonl'))).toHaveLength(1);
+    writeFileSync(file, before.replace('"label":false', '"label":true'));
+    expect([(await run(options)).attempts, readFileSync(file, 'utf8')]).toEqual([0, before]);
+
+    const result = join(options.out, 'attempts', readJsonl(file)[2].attempt, 'result.json');
+    writeFileSync(result, readFileSync(result, 'utf8').replace('"failed"', '"passed"'));
+    expect(await run(options)).toMatchObject({ attempts: 1, labels: [{}, {}, { label: false }] });
+    for (const name of readdirSync(dirname(dirname(result))).filter((each) => each.includes('superseded'))) {
+      rmSync(join(options.out, 'attempts', name), { recursive: true });
+    }
+    expect((await run({ ...options, noControl: true })).labels[2].control_attempt).toBeNull();
   });
 
   test('show gives the failing test with its part of the log, and what gold did', async () => {
@@ -139,4 +155,23 @@ test('after an outage, --rerun for one model never turns the attempts of another
   expect(await labelsAfter({})).toEqual([null, null, null]);
   expect(await labelsAfter({ predictions: [], gold: true, rerun: ['task_broken'] })).toEqual([true, null, null]);
   expect(await labelsAfter({})).toEqual([true, true, true]);
+});
+
+test('--rerun for one model labels anew another that gave the same patch', async () => {
+  const options = shopRun([shopRow('a')], [prediction('a', doing('pass'), 'x'), prediction('a', doing('pass'), 'y')]);
+  const [{ attempt }] = (await run(options)).labels;
+  const { attempts } = RunFolder.open(options.out);
+  attempts.regrade({ ...attempts.get(attempt), end: 'timeout', reading: undefined });
+  expect((await run(options)).labels).toMatchObject([{ outcome: 'timeout' }, { outcome: 'timeout' }]);
+  writeFileSync(options.predictions[0], jsonl([prediction('a', doing('pass'), 'x')]));
+  await run({ ...options, rerun: ['timeout'] });
+  expect(readJsonl(join(options.out, 'labels.jsonl'))).toMatchObject([{ label: true }, { label: true }]);
+});
+
+test('a failure of the network that gold did not meet is no failed patch', async () => {
+  const cutOff = doing('raise OSError("Temporary failure in name resolution")');
+  const { labels } = await run(
+    shopRun([shopRow('a')], [prediction('a', cutOff, 'x'), prediction('a', doing('pass'), 'y')]),
+  );
+  expect(labels).toMatchObject([{ resolved: false, label: null, flags: ['network_trouble'] }, { label: true }]);
 });

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { evalScriptFor } from '../../src/benchmarks/swebench/recipe-script.js';
-import { parseRecipe } from '../../src/images/recipe-file.js';
+import { parseRecipe } from '../../src/recipes/parse.js';
 import { scratch } from '../support/scratch.js';
 import { makeRepo } from './support.js';
 

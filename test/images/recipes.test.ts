@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../src/errors.js';
 import { matchesAny } from '../../src/glob.js';
-import { parseRecipe } from '../../src/images/recipe-file.js';
-import { loadRecipes, recipeFor } from '../../src/images/recipes.js';
+import { loadRecipes, recipeFor } from '../../src/recipes/load.js';
+import { parseRecipe } from '../../src/recipes/parse.js';
 import { scratch } from '../support/scratch.js';
 
 const LEAST = 'repo: acme/ledger\ntest: pytest {files}\nparser: pytest\n';

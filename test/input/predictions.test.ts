@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { readPredictions } from '../../src/input/predictions.js';
-import { patchBytes } from '../../src/patch/bytes.js';
+import { patchBytes } from '../../src/patch-bytes.js';
 import { jsonl, scratch } from '../support/scratch.js';
 import { describeShared, sharedPath } from '../support/shared.js';
 import { fileOf, utf16 } from './samples.js';
@@ -36,6 +36,14 @@ test.each([
     jsonl([
       { instance_id: 'a', test_result: { git_patch: 'P' }, metadata: { llm_config: { model: 'm' } }, instance: {} },
       { instance_id: 'b', test_result: {}, metadata: null, instance: { patch: 'gold' } },
+    ]),
+  ],
+  [
+    'rows with a test_result of their own',
+    'own.jsonl',
+    jsonl([
+      { instance_id: 'a', model: 'm', patch: 'P', test_result: 'passed' },
+      { instance_id: 'b', model: 'm', patch: 'gold', test_patch: '', FAIL_TO_PASS: [], test_result: {} },
     ]),
   ],
 ])('reads %s', async (_, name, content) => {

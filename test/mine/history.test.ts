@@ -1,13 +1,13 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { parseRecipe } from '../../src/images/recipe-file.js';
 import { draftsOf } from '../../src/mine/drafts.js';
 import { mine } from '../../src/mine/mine.js';
 import { proposeRecipe } from '../../src/mine/propose.js';
 import { openRepo } from '../../src/mine/repo.js';
 import { readIssues, statementOf } from '../../src/mine/statement.js';
 import { changedPaths } from '../../src/patch/parse.js';
+import { parseRecipe } from '../../src/recipes/parse.js';
 import { gitRepo } from '../support/git-repo.js';
 import { scratch } from '../support/scratch.js';
 

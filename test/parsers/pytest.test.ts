@@ -55,7 +55,48 @@ describe('forged results', () => {
   });
 });
 
+describe('without -rA', () => {
+  const session = (marks, summary, totals) => [
+    ...opening(marks.length),
+    `t.py ${marks} [100%]`,
+    ruled('short test summary info'),
+    ...summary,
+    ruled(totals),
+  ];
+
+  test('passes that are only counted are believed once a required test has failed', async () => {
+    const reading = await read(session('F.', [`FAILED ${BUG}`], '1 failed, 1 passed in 0.1s'), { status: 1 });
+    expect(reading).toMatchObject({ tests: { [BUG]: 'failed', [OLD]: 'passed' } });
+    expect(reading.flags).toContain('unnamed_passes');
+  });
+
+  test('they never make a pass, and never outnumber the count', async () => {
+    expect((await read(session('..', [], '2 passed in 0.1s'))).tests).toEqual({});
+    const options = { status: 1, p2p: [OLD, 't.py::test_other'] };
+    expect((await read(session('F.', [`FAILED ${BUG}`], '1 failed, 1 passed in 0.1s'), options)).tests).toEqual({
+      [BUG]: 'failed',
+    });
+  });
+});
+
 describe('noise', () => {
+  test.each([
+    ['!!! got here !!!', 'skipped'],
+    ['!!!!!!!! KeyboardInterrupt !!!!!!!!', undefined],
+    ['!!!!!!!! stopping after 1 failures !!!!!!!!', undefined],
+  ])('after the line %s, a test with no line is %s', async (line, status) => {
+    const summary = [ruled('short test summary info'), `PASSED ${BUG}`, 'SKIPPED [1] t.py:3: slow'];
+    const output = [
+      ...opening(2),
+      't.py .s [100%]',
+      ruled('PASSES'),
+      line,
+      ...summary,
+      ruled('1 passed, 1 skipped in 0.1s'),
+    ];
+    expect((await read(output)).tests[OLD]).toBe(status);
+  });
+
   test.each([
     ['a failure line', [`FAILED ${BUG}`]],
     ['a failing summary', pytestSummary(RED)],

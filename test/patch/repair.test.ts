@@ -38,6 +38,11 @@ test.each([
   ['with high counts', counts('@@ -3,12 +3,12 @@'), false],
   ['with counts that the next header would fill', plain(counts('@@ -3,8 +3,8 @@')), false],
   ['with counts that prose would fill', `${FIX}${NOTES.replace('-1,4 +1,4', '-1,6 +1,6')}\nThat is all.\n`, false],
+  [
+    'with low counts and a list of figures',
+    `${FIX}${NOTES.replace('-1,4 +1,4', '-1,2 +1,2')}Changes:\n- 2 lines\n`,
+    false,
+  ],
   ['with low counts', counts('@@ -3,3 +3,3 @@'), false],
   ['with counts that end at the change', counts('@@ -3,4 +3,4 @@'), false],
   ['with context that lost its space', BOTH.replace(' def add', 'def add'), false],
@@ -65,6 +70,19 @@ test.each(['@@', '@@ @@', '@@ ... @@', '@@ -X,Y +X,Y @@'])('a hunk headed %s is 
 
 test.each(['', '\n', 'I could not fix this.\n', '--- a heading ---\n+++ more\n@ me'])('%j holds no diff', (given) => {
   expect(prepare(given)).toMatchObject({ patch: '', hasDiff: false, flags: [], repairs: [] });
+});
+
+test('a recount keeps changes to a comment that look like a list', () => {
+  const patch = diff('calc/A.java', text('a', 'b', '', ' * old', 'd'), text('a', 'c', '', ' */', 'd'));
+  expect(prepare(patch.replace('-1,5 +1,5', '-1,9 +1,9').replace(/^ $/m, '')).patch).toBe(patch);
+});
+
+test.each([
+  ['rename from h.py', 'rename to h2.py', 'rename new conftest.py'],
+  ['rename from h.py', 'rename old tests/a.py', 'rename to h2.py'],
+  ['rename to conftest.py'],
+])('a header that git may read differently is not run as given: %s, %s', (...fields) => {
+  expect(prepare(FIX + text('diff --git a/h.py b/h2.py', ...fields)).sameAsGiven).toBe(false);
 });
 
 test('a repair is flagged and put in words', () => {

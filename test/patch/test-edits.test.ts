@@ -12,7 +12,8 @@ test.each(
   src/a.test.ts src/__tests__/a.js src/__mocks__/fs.js packages/x/test/a.js a.spec.jsx jest.config.js vitest.config.mts
   karma.conf.js .mocharc.yml node_modules/.bin/jest pkg/a_test.go pkg/testdata/in.txt crates/x/tests/a.rs src/tests.rs
   .config/nextest.toml core/src/test/java/A.java junit-platform.properties .mvn/maven.config gradlew spec/a_spec.rb
-  gem/test/a_test.rb .rspec Tests/ATest.php phpunit.xml.dist vendor/bin/phpunit tests/unit/a.tcl test/format-test.cc runtest`),
+  gem/test/a_test.rb .rspec Tests/ATest.php phpunit.xml.dist vendor/bin/phpunit tests/unit/a.tcl test/format-test.cc runtest
+  a-test.js`),
 )('an edit to %s is dropped', (path) => {
   const prepared = prepare(FIX + added(path));
   expect(prepared).toMatchObject({
@@ -28,7 +29,8 @@ test.each(
   django/test/utils.py numpy/testing/utils.py lib/ansible/plugins/test/core.py django/core/management/commands/test.py
   src/_pytest/python.py calc/testing.py calc/json.py calc/latest.py contest.py reproduce.py setup.py lib/fluent/test/base.rb
   lib/minitest/test_task.rb src/main/java/org/x/test/ATest.java src/Illuminate/Testing/TestCase.php src/spec/parser.js
-  internal/testing/mock.go src/test_helpers.rs packages/jest-config/src/index.ts src/Contest.java docs/testing.md`),
+  internal/testing/mock.go src/test_helpers.rs packages/jest-config/src/index.ts src/Contest.java docs/testing.md
+  src/openapi-spec.ts`),
 )('an edit to %s is kept', (path) => {
   expect(prepare(added(path))).toMatchObject({ patch: added(path), dropped: [], sameAsGiven: true });
 });
@@ -98,6 +100,12 @@ test.each([
 test('a file that new source imports is kept, whatever its name', () => {
   const patch = FIX + added('calc/signs.py', 'from calc import test_support\n') + added('calc/test_support.py');
   expect(prepare(patch).dropped).toEqual([]);
+});
+
+test('an import may be wrapped over lines, but nothing imports a test file of Go', () => {
+  const wrapped = diff('calc/core.py', CORE, `from .checks import (\n    unit_test,\n)\n${CORE}`);
+  expect(prepare(wrapped + added('calc/checks/unit_test.py')).dropped).toEqual([]);
+  expect(prepare(wrapped + added('calc/unit_test.go')).patch).toBe(wrapped);
 });
 
 test('a path without a prefix keeps its first folder, even above a folder of the repo', () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { importLogs } from '../../src/store/import.js';
+import { importLogs } from '../../src/import/import.js';
 import { RunFolder } from '../../src/store/run-folder.js';
 import { assay } from '../support/cli.js';
 import { END, pytestSession, ruled, START } from '../support/logs.js';
@@ -142,6 +142,11 @@ describe('what else ran', () => {
     ['patch_not_in_tree', logOf(FAIL, { first: [diff] }), FIX],
     ['broken_environment', logOf(FAIL, { first: ["/eval.sh: line 3: $'\\r': command not found"] }), FIX],
     ['broken_environment', logOf(offline), FIX],
+    [
+      'patch_unknown',
+      logOf(PASS),
+      '*** a/conftest.py\n--- b/conftest.py\n***************\n*** 0 ****\n--- 1 ----\n+ x\n',
+    ],
     ['passes_unpatched', logOf(PASS), ''],
     ['status_mismatch', `${logOf(PASS)}>>>>> Test Exit Code: 1\n`, FIX],
   ])('%s gives no label', async (flag, log, patch) => {

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { patchBytes, patchText } from '../../src/patch/bytes.js';
+import { patchBytes, patchText } from '../../src/patch-bytes.js';
 import { merge } from '../../src/store/merge.js';
+import { checkedResult, resultText } from '../../src/store/result-file.js';
 import { RunFolder } from '../../src/store/run-folder.js';
 import { WritableFolder } from '../../src/store/writable-folder.js';
 import { labelRow, ran, task } from '../support/attempts.js';
@@ -64,6 +65,33 @@ test('a result that was cut or edited is not believed', async () => {
   }
 });
 
+test('a result may be laid out anew, and any attempt survives being stored', async () => {
+  const { attempts } = RunFolder.open(await written([]));
+  const path = join(attempts.folder('ab'), 'result.json');
+  writeFileSync(
+    path,
+    `\ufeff${JSON.stringify(JSON.parse(readFileSync(path, 'utf8')), null, 2).replaceAll('\n', '\r\n')}`,
+  );
+  expect(attempts.get('ab')).toEqual(ran());
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary' }), (name) => {
+      const attempt = ran({ [`${name}\udce9`]: 'failed' });
+      expect(checkedResult(Buffer.from(resultText(attempt)))).toEqual(attempt);
+    }),
+  );
+});
+
+test('a fault of the machine does not unsay a validation of the same task', async () => {
+  const folder = await WritableFolder.lock(scratch(), intent());
+  const statusAfter = (status, task_hash) => {
+    folder.save({ tasks: [task()], validation: [{ instance_id: 't', status, tests: [], task_hash }] });
+    return folder.validation().map((row) => row.status);
+  };
+  const statuses = [statusAfter('flaky', '1'), statusAfter('error', '1'), statusAfter('error', '2')];
+  folder.close();
+  expect(statuses).toEqual([['flaky'], ['flaky'], ['error']]);
+});
+
 test('a damaged row is refused by a reader, and set aside by a writer', async () => {
   const dir = await written([{ model: 'a' }]);
   appendFileSync(join(dir, 'labels.jsonl'), '{"instance_id": "t", "mod');
@@ -118,7 +146,8 @@ describe('merge', () => {
 
   test('joins rows, patches and attempts, and prefers a result to an error', async () => {
     const failed = await written([{ outcome: 'error', label: null, resolved: null }]);
-    const dirs = [failed, await written([{ instance_id: 'u' }], other), await written([{}])];
+    const halfFailed = await written([{ resolved: null }]);
+    const dirs = [failed, halfFailed, await written([{ instance_id: 'u' }], other), await written([{}])];
     const out = join(scratch(), 'all');
     expect(await merge({ dirs, out })).toEqual({ out, tasks: 2, predictions: 2, errors: 0 });
     const folder = RunFolder.open(out);

@@ -48,6 +48,15 @@ describe('gold is the control', () => {
     expect(needsGold(task(), { content: 'empty', flags: [], runs: [] }, false)).toBe(false);
   });
 
+  test('a failure with a failed network gets a label only if gold passed with one too', () => {
+    const offline = (tests) => trial(ran(tests, {}, { network_trouble: true }));
+    const cutOff = offline({ f1: 'failed' });
+    expect(needsGold(task(), cutOff, true)).toBe(true);
+    expect(verdictOf(task(), cutOff, goldPasses)).toMatchObject({ label: null, flags: ['network_trouble'] });
+    expect(verdictOf(task(), cutOff, { gold: offline(), vouched: true })).toMatchObject({ label: false, flags: [] });
+    expect(verdictOf(task(), offline(), goldPasses)).toMatchObject({ label: true, flags: [] });
+  });
+
   test('it always runs for a skip, and for a passing patch with other failures', () => {
     expect(needsGold(task(), trial(ran({ p1: 'skipped' })), true)).toBe(true);
     expect(needsGold(task(), trial(ran({ other: 'failed' })), true)).toBe(true);

@@ -1,6 +1,7 @@
-import { loadDataset, type DatasetOptions } from '../../benchmarks/load.js';
-import { taskHash } from '../../benchmarks/task-hash.js';
+import type { DatasetOptions } from '../../benchmarks/format.js';
+import { loadDataset } from '../../benchmarks/load.js';
 import type { DatasetSource, Task } from '../../benchmarks/task.js';
+import { taskHash } from '../../benchmarks/task-hash.js';
 import { compareText, groupBy } from '../../collections.js';
 import { InputError } from '../../errors.js';
 import { readAnnotations } from '../../input/annotations.js';

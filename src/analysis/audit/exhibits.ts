@@ -1,4 +1,4 @@
-import type { Task } from '../../benchmarks/task.js';
+import { wholeStatement, type Task } from '../../benchmarks/task.js';
 import { parsePatch } from '../../patch/parse.js';
 import { isTestPath } from '../../patch/test-paths.js';
 import { codeLines, namesIn, type CodeLine } from './patch-lines.js';
@@ -20,12 +20,8 @@ export interface Exhibits {
   knownNames: Set<string>;
 }
 
-// SWE-bench Pro gives these to the solver with the statement.
-const ALSO_TOLD = ['requirements', 'interface'];
-
 export function exhibitsOf(task: Task): Exhibits {
-  const told = [task.problem_statement, ...ALSO_TOLD.map((column) => task.columns[column])];
-  const statement = told.filter((text) => typeof text === 'string').join('\n');
+  const statement = wholeStatement(task);
   const gold = codeLines(parsePatch(task.patch).filter(({ path }) => !isTestPath(path)));
   const tests = codeLines(parsePatch(task.test_patch));
   const existing = [...gold, ...tests].filter(({ sign }) => sign !== '+').map(({ at }) => at.quote);

@@ -1,7 +1,7 @@
 import { captures, type CodeLine } from './patch-lines.js';
 
 /** A piece of text that an added line of the tests expects to see. */
-export interface ExpectedText {
+interface ExpectedText {
   text: string;
   line: CodeLine;
   /** An error's or a warning's message, a line of a text that is compared whole, or any other string. */

@@ -1,5 +1,5 @@
 /** The kinds that say that a correct fix could fail the hidden tests. */
-export const NARROW_KINDS = [
+const NARROW_KINDS = [
   'new_name',
   'new_parameter',
   'new_message',
@@ -10,7 +10,7 @@ export const NARROW_KINDS = [
 ] as const;
 
 /** An open list: a later release may add to it. */
-export type FindingKind =
+type FindingKind =
   | (typeof NARROW_KINDS)[number]
   | 'fix_in_statement'
   | 'thin_statement'

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import { loadDataset, recipesFor, type DatasetOptions } from '../../benchmarks/load.js';
+import type { DatasetOptions } from '../../benchmarks/format.js';
+import { loadDataset, recipesFor } from '../../benchmarks/load.js';
 import type { Task } from '../../benchmarks/task.js';
 import { groupBy } from '../../collections.js';
 import { Fault, InputError } from '../../errors.js';

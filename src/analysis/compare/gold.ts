@@ -2,7 +2,7 @@ import { groupBy } from '../../collections.js';
 import type { Keyed } from '../../input/keyed-table.js';
 import { type Row, textCell } from '../../input/row.js';
 import type { Score } from '../../input/scores.js';
-import { patchSha256 } from '../../patch/bytes.js';
+import { patchSha256 } from '../../patch-bytes.js';
 import { GOLD_MODEL } from '../../verdict/rows.js';
 
 /** Each task's score rows for its gold patch: those that name the model gold, or else carry that patch's hash. */

@@ -1,3 +1,4 @@
+import { repoInId } from '../../benchmarks/ids.js';
 import { groupBy } from '../../collections.js';
 import { InputError } from '../../errors.js';
 import { plainCell } from '../../input/keyed-table.js';
@@ -36,10 +37,4 @@ function valueOf(column: string, label: Label, rows: Row[]): string | undefined 
   if (isNamed(column, ['model'])) return label.model || undefined;
   if (isNamed(column, ['repo'])) return repoInId(label.instance_id);
   return undefined;
-}
-
-/** SWE-bench's ids are owner__name-number, and Pro's are instance_owner__name-commit. */
-function repoInId(id: string): string | undefined {
-  const [, owner, name] = /^(?:instance_)?([^_]+)__(.+?)-(?:\d+$|[0-9a-f]{40})/.exec(id) ?? [];
-  return owner && `${owner}/${name}`;
 }

@@ -1,7 +1,7 @@
 import { changedPaths } from '../../patch/parse.js';
 import { quote } from '../../shell.js';
 import type { Benchmark } from '../benchmark.js';
-import { parserStep } from '../pro/parser.js';
+import { parserStep } from '../own-parser/parser.js';
 import { reportFile } from '../report.js';
 import { readResults } from './read.js';
 import { KEPT, RESULTS, REWARD_FILES, solveScript, stagingScript, STREAMS, testCommand, testScript } from './script.js';

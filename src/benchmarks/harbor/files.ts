@@ -1,7 +1,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { InputError } from '../../errors.js';
-import { patchText } from '../../patch/bytes.js';
+import { patchText } from '../../patch-bytes.js';
 import { runnable } from '../../shell.js';
 
 const LIMIT_BYTES = 64 * 1024 ** 2;

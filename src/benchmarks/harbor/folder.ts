@@ -3,8 +3,9 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Row } from '../../input/row.js';
 import type { LoadOptions } from '../format.js';
+import { repoInId } from '../ids.js';
 import type { Task } from '../task.js';
-import { harborTask, repoOf } from './task.js';
+import { harborTask } from './task.js';
 
 /** A row per task of one Harbor task, a folder of them, or a checkout of Pro. None for any other folder. */
 export async function harborRows(folder: string): Promise<Row[]> {
@@ -28,5 +29,5 @@ export async function harborTasks(rows: Row[], { signal }: LoadOptions): Promise
 
 function rowOf(folder: string): Row {
   const id = basename(resolve(folder));
-  return { file: join(folder, 'task.toml'), values: { instance_id: id, repo: repoOf(id) } };
+  return { file: join(folder, 'task.toml'), values: { instance_id: id, repo: repoInId(id) ?? id } };
 }

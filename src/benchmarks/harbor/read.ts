@@ -2,8 +2,8 @@ import { Fault } from '../../errors.js';
 import { isRecord } from '../../input/row.js';
 import type { TestStatus } from '../../parsers/parser.js';
 import type { Evidence, Reading } from '../benchmark.js';
-import { checkedReading } from '../pro/check.js';
-import { parsedTests } from '../pro/parser.js';
+import { checkedReading } from '../own-parser/check.js';
+import { conflictIn, parsedTests, type ParsedTests } from '../own-parser/parser.js';
 import { jsonIn, readReport, type Report } from '../report.js';
 import { requiredTests, type Task } from '../task.js';
 import { REWARD_FILES } from './script.js';
@@ -43,14 +43,18 @@ function rewardReading({ spec }: Task<HarborSpec>, report: Report, resolved: boo
 
 /** The results that the task's own test.sh left. They cannot be read afresh, so they must agree with its reward. */
 function withListedTests(task: Task, report: Report, byReward: Reading): Reading {
-  const tests = report.has('output.json') ? parsedTests(report) : new Map<string, TestStatus>();
+  const found: ParsedTests = report.has('output.json') ? parsedTests(report) : { tests: new Map(), failing: new Set() };
+  const { tests } = found;
   const failed = (names: string[]): string[] => names.filter((name) => tests.get(name) !== 'passed');
   const agree = (failed(requiredTests(task)).length === 0) === (byReward.tests[REWARD_TEST] === 'passed');
+  const contradiction = agree
+    ? conflictIn(found, requiredTests(task))
+    : "the reward disagrees with the task's output.json.";
   return {
     ...byReward,
     official_failures: { FAIL_TO_PASS: failed(task.FAIL_TO_PASS), PASS_TO_PASS: failed(task.PASS_TO_PASS) },
     tests: Object.fromEntries(tests),
-    ...(!agree && { contradiction: "the reward disagrees with the task's output.json." }),
+    ...(contradiction && { contradiction }),
     flags: [...byReward.flags, 'parser_unchecked'],
   };
 }

@@ -5,6 +5,7 @@ import { listCell } from '../../input/list-cell.js';
 import { readPatchFile } from '../../input/patch-file.js';
 import { isRecord, missingColumn, nameCell, type Row } from '../../input/row.js';
 import { readText } from '../../input/text.js';
+import { repoInId } from '../ids.js';
 import type { Task } from '../task.js';
 import { filesOf } from './files.js';
 import { STREAMS } from './script.js';
@@ -28,7 +29,8 @@ export async function harborTask(folder: string): Promise<Task<HarborSpec>> {
   return {
     instance_id,
     benchmark: config && test_patch ? 'pro-v2' : 'harbor',
-    repo: repoOf(instance_id),
+    // Harbor has no notion of a repo. A task whose id names none stands for itself.
+    repo: repoInId(instance_id) ?? instance_id,
     version: '',
     base_commit: config ? nameCell(config, 'base_commit') : '',
     patch,
@@ -41,12 +43,6 @@ export async function harborTask(folder: string): Promise<Task<HarborSpec>> {
     spec: { ...spec, tests, solution, per_test: isLikePro(tests) },
     columns: metadata,
   };
-}
-
-/** Harbor has no notion of a repo, but Pro's and SWE-bench's ids name one. Any other task stands for itself. */
-export function repoOf(id: string): string {
-  const [, owner, name] = /^(?:instance_)?([^_]+)__(.+?)-(?:[\da-f]{40}(?:-v\w+)?|\d+)$/.exec(id) ?? [];
-  return owner ? `${owner}/${name}` : id;
 }
 
 /** Whether the task lists its tests, has a parser, and leaves the runner's output where that can be run again. */

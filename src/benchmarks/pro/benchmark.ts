@@ -1,9 +1,9 @@
 import { changedPaths } from '../../patch/parse.js';
 import { quote } from '../../shell.js';
 import type { Benchmark } from '../benchmark.js';
+import { checkedReading } from '../own-parser/check.js';
+import { parsedTests, parserStep } from '../own-parser/parser.js';
 import { readReport } from '../report.js';
-import { checkedReading } from './check.js';
-import { parsedTests, parserStep } from './parser.js';
 import {
   enterShell,
   hiddenTestCheckout,

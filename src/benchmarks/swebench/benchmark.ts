@@ -23,6 +23,8 @@ printf '\\napplied: %s\\n' $method`;
 export const swebench: Benchmark<SwebenchSpec> = {
   testsUnappliedPatch: false,
 
+  answerFiles: ['gold.patch', 'test.patch', 'eval.sh', 'tests.json', 'task.yaml', 'problem_statement.md', 'hints.md'],
+
   // The official harness gives every task SYS_ADMIN. Only a browser's own sandbox needs it.
   limits: (task) => ({
     timeoutSeconds: 1800,

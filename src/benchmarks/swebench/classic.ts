@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../errors.js';
 import { idOf, nameCell, otherColumns, textCell, type Row } from '../../input/row.js';
-import type { LoadOptions } from '../format.js';
 import { datasetRows } from '../dataset-rows.js';
+import type { LoadOptions } from '../format.js';
 
 type Completion = Record<string, string>;
 
@@ -64,7 +64,7 @@ function checkSameTask(row: Row, donor: Row): void {
 }
 
 async function fromRecipes(rows: Row[], folder: string): Promise<Row[]> {
-  const { loadRecipes, recipeFor } = await import('../../images/recipes.js');
+  const { loadRecipes, recipeFor } = await import('../../recipes/load.js');
   const { evalScriptFor } = await import('./recipe-script.js');
   const recipes = await loadRecipes(folder);
   return rows.map((row) => {

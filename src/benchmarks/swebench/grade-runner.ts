@@ -33,6 +33,13 @@ export function gradeByRunner(task: Task<SwebenchSpec>, report: RunnerReport, st
     tests.set(name, result);
     if (result === 'skipped') flags.add('unnamed_skip');
   }
+  // Counts cannot show that a test ran, so they are believed only once a named failure has settled the label.
+  const { complete, unnamedPasses = 0 } = report;
+  const surelyFailed = (name: string): boolean => isFailure(tests.get(name)) && !disputed.has(name);
+  if (complete && unnamedPasses > 0 && absent().length <= unnamedPasses && required.some(surelyFailed)) {
+    if (absent().length > 0) flags.add('unnamed_passes');
+    for (const name of absent()) tests.set(name, 'passed');
+  }
   const kept = new Set(unmatched.length > 0 ? task.PASS_TO_PASS : []);
   const artefacts = absent().filter((name) => kept.has(name) && isArtefact(name, task));
   if (artefacts.length > 0 && required.some((name) => tests.has(name))) {

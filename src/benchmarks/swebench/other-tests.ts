@@ -63,6 +63,7 @@ function moduleOf(path: string): string {
   return path.replace(/\.py$/, '').replaceAll('/', '.');
 }
 
-function djangoLabel(path: string): string {
+/** Django's runner finds its test packages in tests/. */
+export function djangoLabel(path: string): string {
   return moduleOf(path.replace(/^tests\//, ''));
 }

@@ -1,24 +1,8 @@
+import { anyOf, NO_NETWORK, STARVED } from '../../fault-words.js';
 import type { LineReader } from '../../parsers/parser.js';
+import type { Signs } from '../saved.js';
 
-/** What a saved log shows of the run around the tests. */
-export interface Signs {
-  /** The script could not put the test files back as they were at the base commit. */
-  checkoutFailed: boolean;
-  /** It could not apply the hidden tests. */
-  testPatchFailed: boolean;
-  /** The line that shows the script itself going wrong, whatever the patch. */
-  brokenScript?: string;
-  /** Whether any line tells of a failed network or disk. */
-  machineFault: boolean;
-  timedOut: boolean;
-  /** The headers of the diff that the script prints of the patched tree, if it got as far. */
-  diffHeaders?: string[];
-  /** The harness could not apply the prediction. */
-  notApplied: boolean;
-}
-
-export const MACHINE_FAULT =
-  /No space left on device|Disk quota exceeded|Temporary failure in name resolution|Name or service not known|Network is unreachable|Connection timed out|CERTIFICATE_VERIFY_FAILED|50[234] (?:Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time)/;
+export const MACHINE_FAULT = anyOf(STARVED, NO_NETWORK);
 
 const TREE_DIFF = /^\+ git (?:-c \S+ )?diff [0-9a-f]{40}$/;
 

@@ -1,10 +1,18 @@
 import { posix } from 'node:path';
 import { matchesAny } from '../../glob.js';
-import type { Recipe } from '../../images/recipe.js';
 import { changedPaths, parsePatch } from '../../patch/parse.js';
+import type { Recipe } from '../../recipes/recipe.js';
 import { quote } from '../../shell.js';
 
 const END_OF_PATCH = 'EOF_114329324912';
+
+/** The columns that a recipe gives a row. */
+export function columnsFrom(recipe: Recipe, task: { base_commit: string; test_patch: string }): Record<string, string> {
+  return {
+    eval_script: evalScriptFor(recipe, task),
+    log_parser: `parse_log_${recipe.parser.replace(/^parse_log_/, '')}`,
+  };
+}
 
 /** An eval script in the official shape, so that the official harness can run the same row. */
 export function evalScriptFor(recipe: Recipe, task: { base_commit: string; test_patch: string }): string {

@@ -1,4 +1,4 @@
-import { importLogs, type ImportResult } from '../../store/import.js';
+import { importLogs, type ImportResult } from '../../import/import.js';
 import { formatCount } from '../../units.js';
 import { defineCommand } from '../command.js';
 import { datasetFlags, datasetOptions } from '../dataset-flags.js';

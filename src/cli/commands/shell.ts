@@ -1,5 +1,5 @@
-import { shell, type ShellOptions } from '../../run/shell.js';
 import type { RunEvent } from '../../run/events.js';
+import { shell, type ShellOptions } from '../../run/shell.js';
 import { defineCommand } from '../command.js';
 import { imageFlags } from '../image-flags.js';
 import { sandboxFlags } from '../run-flags.js';
@@ -15,6 +15,8 @@ export default defineCommand({
     "echo 'git diff' | assay shell runs/verified django__django-11099 --model my-agent",
   ],
   async run({ args: [dir, id], flags, signal }) {
+    // A pod would outlive a closed terminal by a day.
+    process.once('SIGHUP', () => process.kill(process.pid, 'SIGTERM'));
     const status = await shell({ ...flags, sysAdmin: flags.sysAdmin || undefined, dir, id, signal, onEvent, onReady });
     return status === 0 ? 0 : 1;
   },

@@ -70,6 +70,10 @@ function reportOn(
   });
   return {
     ...report,
+    unnamedPasses: endings.reduce(
+      (sum, { run, totals }) => sum + (idsWith(run.results, 'passed').length ? 0 : totals.passed),
+      0,
+    ),
     find(names) {
       const found = report.find(names);
       const absent = names.filter((name) => !found.has(name) && name.includes('::'));

@@ -13,6 +13,7 @@ export interface Ending {
 
 /** An honest session has one or two. Beyond this, each new one replaces the last. */
 const MOST_ENDINGS = 50;
+const STOPPED = /^!+ (?:[\w.]*(?:Interrupt(?:ed)?|Exit|Failed)\b|(?:xdist: )?stopping after )/;
 
 /** One outermost pytest session. Pytest's own tests print whole sessions inside it, not all of them balanced. */
 export class Session {
@@ -49,7 +50,7 @@ export class Session {
 
   /** Whether the line stands where pytest itself prints results. */
   line(text: string): boolean {
-    if (text.startsWith('!!!')) this.stopped = true;
+    if (text.startsWith('!') && STOPPED.test(text)) this.stopped = true;
     else if (this.summary) this.summary.line(text);
     else if (this.running && this.depth === 0) this.progress.line(text);
     return this.summary !== undefined && this.depth === 0;

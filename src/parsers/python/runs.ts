@@ -29,7 +29,7 @@ export function reportOf({
   status,
   nameOf,
   spellingsOf,
-}: Findings): Required<RunnerReport> {
+}: Findings): Required<Omit<RunnerReport, 'unnamedPasses'>> {
   const results = new Map(unfinished);
   const disputedIds = new Set(runs.flatMap((run) => [...run.disputed]));
   for (const run of runs) {

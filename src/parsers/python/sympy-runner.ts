@@ -54,7 +54,7 @@ export class SympyRunner implements LineReader<RunnerReport> {
 
   private readResults(line: string): void {
     const file = /^(\S+\.py)\[(?:\d+|\?)\]/.exec(line)?.[1];
-    const heading = /^_* ?(\S+\.py:\w+) ?_*$/.exec(line.slice(0, 1000))?.[1];
+    const heading = /^(?:_* )?(\S+\.py:\w+)(?: _*)?$/.exec(line.slice(0, 1000))?.[1];
     const name = /^(test_\S*) /.exec(line)?.[1];
     if (file) {
       this.endFile();

@@ -6,6 +6,8 @@ import { DOTS, Progress, TEST_LIKE, type Started } from './unittest-progress.js'
 
 const RULE = '='.repeat(70);
 const TRACEBACK_HEADING = /^(FAIL|ERROR): (\S+ \([^\s()]+\))/;
+/** Each costs a pass over all tests so far. More than this is output that imitates the runner. */
+const MOST_NESTED_SUITES = 200;
 
 /** The results of `unittest -v` and of Django's runner: the tests that began, their tracebacks, and the totals. */
 export class UnittestRunner implements LineReader<RunnerReport> {
@@ -15,6 +17,8 @@ export class UnittestRunner implements LineReader<RunnerReport> {
   /** What looks like tests among the tracebacks. They are real if the totals need them: a test printed a heading. */
   private readonly late = new Progress();
   private reported: Reported[] = [];
+  private readonly reportedIds = new Set<string>();
+  private nestedSuites = 0;
   private ran: number | undefined;
   private afterRule = false;
   private takeBack: (() => void) | undefined;
@@ -27,7 +31,7 @@ export class UnittestRunner implements LineReader<RunnerReport> {
     this.afterRule = line.endsWith(RULE);
     const ran = line.startsWith('Ran ') && /^Ran (\d+) tests? in [\d.]+s$/.exec(line)?.[1];
     const totals = this.ran === undefined ? undefined : totalsIn(line, this.ran);
-    if (id) this.reported.push({ id, status: word === 'FAIL' ? 'failed' : 'error' });
+    if (id) this.report({ id, status: word === 'FAIL' ? 'failed' : 'error' });
     else if (ran) this.ran = Number(ran);
     else if (totals) this.close(totals);
     else if (this.reported.length === 0 || this.isInsideTest()) this.progress.line(line);
@@ -56,7 +60,7 @@ export class UnittestRunner implements LineReader<RunnerReport> {
     return { ...report, find: (names) => this.find(names, report) };
   }
 
-  private find(names: string[], report: Required<RunnerReport>): Map<string, TestStatus> {
+  private find(names: string[], report: ReturnType<typeof reportOf>): Map<string, TestStatus> {
     const scopes = [...report.tests].flatMap(([id, status]) => skippedScope(id, status) ?? []);
     const found = report.find(names);
     for (const name of names.filter((name) => !found.has(name))) {
@@ -70,23 +74,30 @@ export class UnittestRunner implements LineReader<RunnerReport> {
     return found;
   }
 
+  private report(traceback: Reported): void {
+    this.reported.push(traceback);
+    this.reportedIds.add(traceback.id);
+  }
+
   private isInsideTest(): boolean {
     const test = this.progress.started.at(-1);
-    return test !== undefined && !test.status && !this.reported.some(({ id }) => id === test.id);
+    return test !== undefined && !test.status && !this.reportedIds.has(test.id);
   }
 
   private close(totals: Totals): void {
     const { started } = this.progress;
     const { reported } = this;
     [this.reported, this.ran] = [[], undefined];
+    this.reportedIds.clear();
     const late = this.late.started.splice(0);
     if (countTests(started) < totals.ran) for (const test of late) started.push(test);
     // A test may run a suite of its own, as Django's tests of its runner do. That test has no result yet.
-    if (countTests(started) > totals.ran) {
+    if (this.nestedSuites < MOST_NESTED_SUITES && countTests(started) > totals.ran) {
       const host = [started.length - 1, started.length - 1 - totals.ran].find(
         (at) => started[at] && !started[at].status,
       );
       if (host !== undefined && !reported.some(({ id }) => id === started[host]?.id)) {
+        this.nestedSuites++;
         const all = [...started];
         this.takeBack = () => this.accept(all, reported, totals);
         started.length = host + 1;

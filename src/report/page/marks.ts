@@ -1,13 +1,13 @@
+import { labelOf } from '../../verdict/rows.js';
 import type { PageRow } from '../data.js';
 import { type Child, h } from './dom.js';
 
 const OWN_TONES = ['passed', 'regression', 'partial', 'unfixed'];
-const NO_LABEL = ['error', 'flaky', 'task_broken', 'inconclusive'];
 
 /** The class that colours an outcome. */
 export function toneOf(outcome: string): string {
   if (OWN_TONES.includes(outcome)) return `tone-${outcome}`;
-  return NO_LABEL.includes(outcome) ? 'tone-none' : 'tone-mechanical';
+  return labelOf(outcome) === null ? 'tone-none' : 'tone-mechanical';
 }
 
 /** Colour is never the only sign of a label. */

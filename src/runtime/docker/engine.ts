@@ -9,7 +9,6 @@ const CALL_SECONDS = 120;
 
 /** What the engine says of itself. */
 export interface EngineInfo {
-  ID: string;
   Name: string;
   ServerVersion: string;
   OSType: string;

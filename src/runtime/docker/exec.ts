@@ -4,19 +4,12 @@ import type { Exec } from 'dockerode';
 import { Fault } from '../../errors.js';
 import { writeTo } from '../output.js';
 import type { ExecOptions } from '../sandbox.js';
-import { lendInput, onTerminal } from '../terminal.js';
+import { lendInput, onTerminal, type Launch } from '../terminal.js';
 import type { Engine } from './engine.js';
 import { engineFault } from './faults.js';
 import { payloadsOf } from './frames.js';
 
 const PODMAN_REFUSAL = /^Error: .*\b(?:OCI|runc|crun|conmon)\b/;
-
-interface Launch {
-  command: string[];
-  stdin: boolean;
-  tty: boolean;
-  signal: AbortSignal;
-}
 
 /** The status that the engine reports. The caller must still check that the container outlived the command. */
 export async function execIn(
@@ -39,13 +32,11 @@ export async function interactIn(
   const tty = onTerminal();
   const { exec, stream } = await launch(engine, container, { command, stdin: true, tty, signal });
   // A resize that comes after the command has ended is refused, which does no harm.
-  const resize = (): void => void exec.resize({ h: process.stdout.rows, w: process.stdout.columns }).catch(() => {});
-  if (tty) resize();
-  process.stdout.on('resize', resize);
-  const opening = await lendInput(() => {
+  const resize = (w: number, h: number): void => void exec.resize({ h, w }).catch(() => {});
+  const opening = await lendInput(resize, () => {
     process.stdin.pipe(stream);
     return copy(tty ? stream : payloadsOf(stream), process.stdout);
-  }).finally(() => process.stdout.off('resize', resize));
+  });
   return statusOfExec(engine, exec, opening, signal);
 }
 

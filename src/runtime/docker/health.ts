@@ -2,10 +2,10 @@ import { text } from 'node:stream/consumers';
 import { Fault } from '../../errors.js';
 import { unlessAborted } from '../deadline.js';
 import { LimitExceeded, type SandboxSpec } from '../sandbox.js';
+import type { Silence } from '../silence.js';
 import type { Engine } from './engine.js';
 import { statusOf } from './faults.js';
 import type { Lifeline } from './lifeline.js';
-import type { Silence } from './silence.js';
 
 const ECHO_MS = 2000;
 const FROZEN_SECONDS = 20;

@@ -3,17 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../../errors.js';
 import { unlessAborted } from '../deadline.js';
 import { LimitExceeded, type ExecOptions, type Sandbox, type SandboxSpec } from '../sandbox.js';
+import { Silence } from '../silence.js';
 import { createContainer, removeContainer } from './container.js';
 import { diskCheck, type DiskGauge } from './disk.js';
 import type { Engine } from './engine.js';
 import { execIn, interactIn } from './exec.js';
 import { checkPulse, whyEnded } from './health.js';
 import { Lifeline } from './lifeline.js';
-import { Silence } from './silence.js';
 
 const CHECK_EVERY_MS = 1000;
 const REMOVAL_SECONDS = 10;
-const MOST_SILENT_SHARE = 0.1;
 
 export class DockerSandbox implements Sandbox {
   /** Aborts with the first reason why the sandbox cannot be used any more. */
@@ -56,11 +55,11 @@ export class DockerSandbox implements Sandbox {
 
   exec(command: string[], options: ExecOptions): Promise<number> {
     const signal = AbortSignal.any([options.signal, this.stopped.signal]);
-    const start = { time: performance.now(), silence: this.silence.total };
+    const stoodStill = this.silence.fromNow();
     const running = this.confirm(() => execIn(this.engine, this.name, command, { ...options, signal }), signal);
     return unlessAborted(running, signal).catch((error: unknown) => {
       // Closing a stream kills nothing, and after a fork bomb no later exec could start.
-      if (options.signal.aborted) this.ready = this.lifeline.send('kill').then(() => this.doubtTiming(start));
+      if (options.signal.aborted) this.ready = this.lifeline.send('kill').then(() => this.doubtTiming(stoodStill));
       throw error;
     });
   }
@@ -92,9 +91,8 @@ export class DockerSandbox implements Sandbox {
   }
 
   /** A command that was given up on may only have seemed slow, if the engine stood still for much of its time. */
-  private doubtTiming(start: { time: number; silence: number }): void {
-    if (this.silence.total - start.silence <= MOST_SILENT_SHARE * (performance.now() - start.time)) return;
-    this.stop(new Fault('the engine was silent while a command ran', { transient: true }));
+  private doubtTiming(stoodStill: () => boolean): void {
+    if (stoodStill()) this.stop(new Fault('the engine was silent while a command ran', { transient: true }));
   }
 
   private watch(spec: SandboxSpec): void {

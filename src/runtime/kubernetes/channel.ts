@@ -3,6 +3,7 @@ import type { V1Status } from '@kubernetes/client-node';
 import type { ClientOptions, WebSocket } from 'ws';
 import { Fault, messageOf } from '../../errors.js';
 import { writeTo } from '../output.js';
+import type { Launch } from '../terminal.js';
 import { refusalOf, type Api } from './api.js';
 import { CONTAINER } from './manifest.js';
 
@@ -12,13 +13,6 @@ const V5 = 'v5.channel.k8s.io';
 // A message over 32 MiB drops the connection.
 const MESSAGE_BYTES = 1024 * 1024;
 const HEARTBEAT_MS = 30_000;
-
-interface Launch {
-  command: string[];
-  stdin: boolean;
-  tty: boolean;
-  signal: AbortSignal;
-}
 
 /** The connection to one command in a pod. */
 export class Channel {

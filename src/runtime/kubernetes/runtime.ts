@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1PodList } from '@kubernetes/client-node';
 import { OWNER_LABEL } from '../first-process.js';
 import type { Runtime } from '../sandbox.js';
+import { Silence } from '../silence.js';
 import type { Api } from './api.js';
 import type { Fleet } from './fleet.js';
 import { ensureIsolation } from './network-policy.js';
@@ -8,8 +10,11 @@ import { PodSandbox } from './sandbox.js';
 
 // A namespace's account cannot see the nodes. This size gives a modest default, and -j says the rest.
 const NOMINAL_SIZE = { cpus: 8, memoryBytes: 64 * 1024 ** 3 };
+const PULSE_MS = 2000;
 
 export function kubernetesRuntime(api: Api, fleet: Fleet, platform: string): Runtime {
+  const silence = new Silence();
+  keepAsking(api, silence).catch(() => {});
   let isolation: Promise<void> | undefined;
   // Pods that resolve images get the owner that was last cleaned up after, so that its next run removes them too.
   let currentOwner = 'none';
@@ -24,7 +29,7 @@ export function kubernetesRuntime(api: Api, fleet: Fleet, platform: string): Run
         }));
       }
       const limits = { ...spec.limits, platform: spec.limits.platform ?? platform };
-      return new PodSandbox(api, await fleet.start({ ...spec, limits }, signal));
+      return new PodSandbox(api, await fleet.start({ ...spec, limits }, signal), silence);
     },
 
     async resolveImage(name, signal) {
@@ -47,4 +52,14 @@ export function kubernetesRuntime(api: Api, fleet: Fleet, platform: string): Run
       api.close();
     },
   };
+}
+
+/** An API server that hangs closes no stream, so its tests would seem to run on. It ends when `api` is closed. */
+async function keepAsking(api: Api, silence: Silence): Promise<never> {
+  for (let pause = PULSE_MS; ;) {
+    await sleep(pause, undefined, { signal: api.closed, ref: false });
+    const asked = performance.now();
+    await silence.during(api.callOnce('/version')).catch(() => {});
+    pause = Math.max(0, PULSE_MS - (performance.now() - asked));
+  }
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../../errors.js';
 import { unlessAborted } from '../deadline.js';
 import type { ExecOptions, Sandbox } from '../sandbox.js';
+import type { Silence } from '../silence.js';
 import { lendInput, onTerminal } from '../terminal.js';
 import type { Api } from './api.js';
 import { Channel } from './channel.js';
@@ -14,18 +15,20 @@ const DOUBTFUL_STATUS = 126;
 const REPORT_MS = 8000;
 
 export class PodSandbox implements Sandbox {
-  /** A command was abandoned, and its processes are still there. */
-  private littered = false;
+  /** Set while an abandoned command's processes are still there. It says whether that command only seemed slow. */
+  private abandoned?: () => boolean;
 
   constructor(
     private readonly api: Api,
     private readonly pod: RunningPod,
+    private readonly silence: Silence,
   ) {}
 
   exec(command: string[], options: ExecOptions): Promise<number> {
     const signal = AbortSignal.any([options.signal, this.pod.stopped]);
+    const stoodStill = this.silence.fromNow();
     return unlessAborted(this.confirm(command, { ...options, signal }), signal).catch((error: unknown) => {
-      this.littered = true;
+      this.abandoned = stoodStill;
       throw error;
     });
   }
@@ -38,13 +41,10 @@ export class PodSandbox implements Sandbox {
       write: (chunk: Buffer, _encoding, done) => (channel.send(chunk), done()),
       final: (done) => (channel.endInput(), done()),
     });
-    const resize = (): void => channel.resize(process.stdout.columns, process.stdout.rows);
-    if (tty) resize();
-    process.stdout.on('resize', resize);
-    return lendInput(() => {
+    return lendInput(channel.resize.bind(channel), () => {
       process.stdin.pipe(keys);
       return unlessAborted(channel.finish(process.stdout), signal);
-    }).finally(() => process.stdout.off('resize', resize));
+    });
   }
 
   remove(): Promise<void> {
@@ -55,8 +55,9 @@ export class PodSandbox implements Sandbox {
   private async confirm(command: string[], options: ExecOptions): Promise<number> {
     const { signal } = options;
     try {
-      if (this.littered) await this.mustRun('kill -9 -1; true', signal);
-      this.littered = false;
+      if (this.abandoned) await this.mustRun('kill -9 -1; true', signal);
+      if (this.abandoned?.()) throw new Fault('the cluster was silent while a command ran', { transient: true });
+      this.abandoned = undefined;
       const status = await this.run(command, options);
       if (status >= DOUBTFUL_STATUS) await this.mustRun('true', signal);
       return status;

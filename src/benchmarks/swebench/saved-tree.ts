@@ -1,16 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../errors.js';
-
-/** What the official harness left of one prediction. */
-export interface SavedRun {
-  instance_id: string;
-  model: string;
-  /** The test output, or the harness's own log where no test ran. */
-  logPath: string;
-  ranTests: boolean;
-  patchPath: string | undefined;
-}
+import { InputError } from '../../errors.js';
+import type { SavedRun } from '../saved.js';
 
 const TEST_OUTPUT = 'test_output.txt';
 const HARNESS_LOG = 'run_instance.log';

@@ -1,15 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
 import { modelRates, type ModelRate } from '../analysis/rates.js';
-import { loadDataset, type DatasetOptions } from '../benchmarks/load.js';
+import type { DatasetOptions } from '../benchmarks/format.js';
+import { loadDataset } from '../benchmarks/load.js';
+import { findSavedRuns } from '../benchmarks/swebench/saved-tree.js';
 import type { SwebenchSpec } from '../benchmarks/swebench/spec.js';
 import type { Task } from '../benchmarks/task.js';
 import { groupBy } from '../collections.js';
 import { InputError } from '../errors.js';
+import { taskAndModel } from '../store/format.js';
+import { WritableFolder } from '../store/writable-folder.js';
 import type { LabelRow } from '../verdict/rows.js';
-import { taskAndModel } from './format.js';
-import { importOne } from './import-one.js';
-import { findSavedRuns } from './import-tree.js';
-import { WritableFolder } from './writable-folder.js';
+import { importOne } from './one-log.js';
 
 export interface ImportOptions extends DatasetOptions {
   /** Any level of the official harness's tree of logs. */

@@ -4,6 +4,7 @@ import { parserNamed } from '../../parsers/registry.js';
 import { isFailure } from '../../parsers/worst.js';
 import type { Evidence, Reading } from '../benchmark.js';
 import { requiredTests, type Task } from '../task.js';
+import { conflictIn, type ParsedTests } from './parser.js';
 
 type Statuses = Map<string, TestStatus>;
 
@@ -13,11 +14,12 @@ type Statuses = Map<string, TestStatus>;
  */
 export async function checkedReading(
   task: Task,
-  parsed: Statuses,
+  found: ParsedTests,
   runScript: string,
   evidence: Evidence,
 ): Promise<Reading> {
   const required = requiredTests(task);
+  const parsed = found.tests;
   const failed = (tests: string[]): string[] => tests.filter((test) => parsed.get(test) !== 'passed');
   const official = {
     resolved: failed(required).length === 0,
@@ -26,9 +28,11 @@ export async function checkedReading(
   };
   const name = runnerOf(required, runScript);
   const runner = name && (await runnerReport(name, evidence));
-  if (!runner) return { ...official, tests: Object.fromEntries(parsed), complete: true, flags: ['parser_unchecked'] };
-  const checked = name === 'jest' ? { tests: parsed, flags: ['parser_unchecked'] } : compare(required, parsed, runner);
-  return { ...official, ...checked, tests: Object.fromEntries(checked.tests), complete: runner.complete };
+  const checked =
+    runner && name !== 'jest'
+      ? compare(required, parsed, runner)
+      : { tests: parsed, flags: ['parser_unchecked'], contradiction: conflictIn(found, required) };
+  return { ...official, ...checked, tests: Object.fromEntries(checked.tests), complete: runner?.complete ?? true };
 }
 
 /** Told from the task and not from the log, which a patch can write. Jest's names are not Pro's: only its end is checked. */

@@ -1,17 +1,16 @@
-import { readLog } from '../benchmarks/swebench/read-log.js';
-import { MACHINE_FAULT, signsReader } from '../benchmarks/swebench/read-signs.js';
-import { stagingScript } from '../benchmarks/swebench/script.js';
-import type { SwebenchSpec } from '../benchmarks/swebench/spec.js';
-import type { Task } from '../benchmarks/task.js';
-import { eachLine } from '../input/lines.js';
-import { changedPaths, parsePatch } from '../patch/parse.js';
-import { preparePatch } from '../patch/prepare.js';
-import { blameReader } from '../verdict/saved-blame.js';
-import { editsThatMatter } from '../verdict/saved-edits.js';
-import { needsBlame, type SavedEvidence } from '../verdict/saved-log.js';
-import { judgeReading } from '../verdict/tests.js';
-import { excerptsOf } from './excerpts.js';
-import type { SavedRun } from './import-tree.js';
+import { eachLine } from '../../input/lines.js';
+import { changedPaths, parsePatch } from '../../patch/parse.js';
+import { preparePatch } from '../../patch/prepare.js';
+import { excerptsOf } from '../excerpts.js';
+import { needsBlame, type SavedEvidence, type SavedRun } from '../saved.js';
+import { statusOf } from '../status.js';
+import { requiredTests, type Task } from '../task.js';
+import { readLog } from './read-log.js';
+import { MACHINE_FAULT, signsReader } from './read-signs.js';
+import { blameReader } from './saved-blame.js';
+import { editsThatMatter } from './saved-edits.js';
+import { stagingScript } from './script.js';
+import type { SwebenchSpec } from './spec.js';
 
 /** Reads one saved run. The log is read again only where the first pass leaves a question open. */
 export async function savedEvidence(
@@ -45,7 +44,12 @@ export async function savedEvidence(
     testEdits,
     blamed: isOpen && needsBlame(task, reading) ? await blamedError(logPath, prepared.patch, task.patch) : undefined,
     failuresAreFaults:
-      isOpen && signs.machineFault && (await allTellOfFault(logPath, judgeReading(task, reading).failed_tests)),
+      isOpen &&
+      signs.machineFault &&
+      (await allTellOfFault(
+        logPath,
+        requiredTests(task).filter((test) => statusOf(reading, test) !== 'passed'),
+      )),
   };
 }
 

@@ -3,9 +3,9 @@ import { dirname, resolve } from 'node:path';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf } from '../errors.js';
+import { isImageName } from '../image-name.js';
 import { didYouMean } from '../nearest.js';
 import { PARSER_NAMES, parserNamed } from '../parsers/registry.js';
-import { isImageName } from './names.js';
 import type { Recipe } from './recipe.js';
 
 const LIMIT_CHARACTERS = 100_000;

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { requiredTests, type Task } from '../benchmarks/task.js';
-import { changedLines, type FilePatch } from '../patch/file-patch.js';
-import { changedPaths } from '../patch/parse.js';
-import type { PreparedPatch } from '../patch/prepare.js';
+import { changedLines, type FilePatch } from '../../patch/file-patch.js';
+import { changedPaths } from '../../patch/parse.js';
+import type { PreparedPatch } from '../../patch/prepare.js';
+import { requiredTests, type Task } from '../task.js';
+import { djangoLabel } from './other-tests.js';
 
 const TEST_MODULE = /^(?:(?:unit)?test_.*|.*_tests?|tests)\.py$/;
 /** It does nothing unless the test command names it. */
@@ -10,7 +11,7 @@ const RUNNER_SCRIPT = /^run_?tests\.(?:py|sh)$/;
 /** Options that change only how much pytest prints. Official images add them, and patches repeat that edit. */
 const REPORTING_OPTION = / -(?:r[a-zA-Z]+|v+)\b/g;
 
-export interface SavedEdits {
+interface SavedEdits {
   /** The patch as given. */
   files: FilePatch[];
   prepared: PreparedPatch;
@@ -34,7 +35,7 @@ export function editsThatMatter(task: Task, { files, prepared, restored, testCom
     const file = byPath.get(path);
     const { dir, base, ext } = posix.parse(path);
     if (hidden.includes(path)) return !restored;
-    if (!file || used.has(path) || used.has(moduleOf(path))) return true;
+    if (!file || used.has(path) || used.has(djangoLabel(path))) return true;
     const isAbove = (test: string): boolean => dir === '' || test.startsWith(`${dir}/`);
     if (base === 'conftest.py') return hidden.some(isAbove);
     if (TEST_MODULE.test(base) || RUNNER_SCRIPT.test(base)) return false;
@@ -54,11 +55,6 @@ function namesInUse(task: Task, testCommand: string): Set<string> {
     (test) => /^([^\s:]+)::|^\w+ \(([\w.]+?)\.[A-Z]/.exec(test)?.slice(1) ?? [],
   );
   return new Set([...words.map((word) => word.replace(/^\.\//, '')), ...holders]);
-}
-
-/** Django's runner finds its test packages in tests/. */
-function moduleOf(path: string): string {
-  return path.replace(/^tests\/|\.py$/g, '').replaceAll('/', '.');
 }
 
 function changesOnlyReporting(file: FilePatch): boolean {

@@ -6,7 +6,7 @@ import type { Recipe } from './recipe.js';
 
 /** Reads every recipe of a folder, or one recipe file. */
 export async function loadRecipes(path: string): Promise<Recipe[]> {
-  const { parseRecipe } = await import('./recipe-file.js');
+  const { parseRecipe } = await import('./parse.js');
   const recipes: Recipe[] = [];
   for (const file of await recipeFiles(path)) recipes.push(parseRecipe(await readText(file), file));
   refuseRivals(recipes);

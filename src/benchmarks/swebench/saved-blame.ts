@@ -1,6 +1,6 @@
-import type { LineReader } from '../parsers/parser.js';
-import { withoutColours } from '../parsers/runner-text.js';
-import { changedLines, type FilePatch } from '../patch/file-patch.js';
+import type { LineReader } from '../../parsers/parser.js';
+import { withoutColours } from '../../parsers/runner-text.js';
+import { changedLines, type FilePatch } from '../../patch/file-patch.js';
 
 const FRAME = /^(?:E? +File "([^"]+)", line \d+|(\S+\.py):\d+: in )/;
 const EXCEPTION = /^(?:E +)?([\w.]*(?:Error|Exception|DoesNotExist|Configured))(?::|$)/;

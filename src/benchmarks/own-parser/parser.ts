@@ -1,6 +1,7 @@
 import { Fault } from '../../errors.js';
 import { isRecord } from '../../input/row.js';
 import type { TestStatus } from '../../parsers/parser.js';
+import { isFailure } from '../../parsers/worst.js';
 import type { Step } from '../../runtime/step.js';
 import { jsonIn, reportFile, type Report } from '../report.js';
 
@@ -28,16 +29,32 @@ export function parserStep(python: string, parser: string, streams: [string, str
   };
 }
 
-/** What the task's parser found. As in Pro's harness, a name that passes once has passed. */
-export function parsedTests(report: Report): Map<string, TestStatus> {
+/** What the task's parser found. */
+export interface ParsedTests {
+  /** As in Pro's harness, a name that passes once has passed. */
+  tests: Map<string, TestStatus>;
+  /** The names that are listed as failing, whatever else they are listed as. */
+  failing: Set<string>;
+}
+
+export function parsedTests(report: Report): ParsedTests {
   const output = jsonIn(report, 'output.json');
   if (!isRecord(output) || !Array.isArray(output.tests)) throw parserFault(report);
   const tests = new Map<string, TestStatus>();
+  const failing = new Set<string>();
   for (const test of output.tests as unknown[]) {
     if (!isRecord(test) || typeof test.name !== 'string') throw parserFault(report);
-    if (tests.get(test.name) !== 'passed') tests.set(test.name, STATUSES.get(test.status) ?? 'error');
+    const status = STATUSES.get(test.status) ?? 'error';
+    if (tests.get(test.name) !== 'passed') tests.set(test.name, status);
+    if (isFailure(status)) failing.add(test.name);
   }
-  return tests;
+  return { tests, failing };
+}
+
+/** In words, a required test that is listed as both passing and failing, unless another one plainly does not pass. */
+export function conflictIn({ tests, failing }: ParsedTests, required: string[]): string | undefined {
+  const twin = required.every((test) => tests.get(test) === 'passed') && required.find((test) => failing.has(test));
+  return twin ? `the task's parser lists ${twin} as both passing and failing.` : undefined;
 }
 
 function parserFault(report: Report): Fault {

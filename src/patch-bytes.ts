@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { sha256 } from '../hash.js';
+import { sha256 } from './hash.js';
 
 // A patch may hold bytes that are not UTF-8. As in Python, whose JSON carries most patches, byte 0xNN is U+DCNN.
 const ESCAPED_BYTE = /([\udc80-\udcff])/u;
@@ -23,5 +23,5 @@ export function patchText(bytes: Buffer): string {
 }
 
 export function patchSha256(patch: string): string {
-  return sha256(patchBytes(patch));
+  return sha256(ESCAPED_BYTE.test(patch) ? patchBytes(patch) : patch);
 }

@@ -1,20 +1,18 @@
-import { createHash } from 'node:crypto';
-import { closeSync, constants, copyFileSync, openSync, readFileSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { GRADING_VERSION } from '../benchmarks/benchmark.js';
+import type { SavedRun } from '../benchmarks/saved.js';
+import { savedEvidence } from '../benchmarks/swebench/saved-evidence.js';
 import type { SwebenchSpec } from '../benchmarks/swebench/spec.js';
-import { taskHash } from '../benchmarks/task-hash.js';
 import type { Task } from '../benchmarks/task.js';
+import { taskHash } from '../benchmarks/task-hash.js';
 import { InputError } from '../errors.js';
-import { hashOf } from '../hash.js';
+import { hashOf, hashOfFiles } from '../hash.js';
 import { MAX_PATCH_SIZE } from '../input/limits.js';
-import { patchBytes, patchText } from '../patch/bytes.js';
+import { patchBytes, patchText } from '../patch-bytes.js';
+import type { WritableFolder } from '../store/writable-folder.js';
 import { formatSize } from '../units.js';
-import type { LabelRow } from '../verdict/rows.js';
+import { labelOf, type LabelRow } from '../verdict/rows.js';
 import { judgeSavedLog } from '../verdict/saved-log.js';
-import { labelOf } from '../verdict/tests.js';
-import { savedEvidence } from './import-evidence.js';
-import type { SavedRun } from './import-tree.js';
-import type { WritableFolder } from './writable-folder.js';
 
 /** Keeps one saved run as an attempt, and gives its row. The same log imported again is the same attempt. */
 export async function importOne(
@@ -29,7 +27,10 @@ export async function importOne(
   const evidence = await savedEvidence(task, run, patch);
   const { reading } = evidence;
 
-  const key = hashOf({ mode: 'saved', task: taskHash(task), patch: patch_sha256, log: fileHash(logPath) }).slice(0, 32);
+  const key = hashOf({ mode: 'saved', task: taskHash(task), patch: patch_sha256, log: hashOfFiles([logPath]) }).slice(
+    0,
+    32,
+  );
   if (folder.attempts.get(key)?.grading !== GRADING_VERSION) {
     const draft = folder.attempts.begin();
     copyFileSync(logPath, draft.path('log'), constants.COPYFILE_FICLONE);
@@ -67,17 +68,4 @@ export async function importOne(
 function readSavedPatch(file: string): string {
   if (statSync(file).size <= MAX_PATCH_SIZE) return patchText(readFileSync(file));
   throw new InputError(`the patch is larger than the limit of ${formatSize(MAX_PATCH_SIZE)}.`, { file });
-}
-
-const chunk = Buffer.allocUnsafe(256 * 1024);
-
-function fileHash(path: string): string {
-  const hash = createHash('sha256');
-  const file = openSync(path, 'r');
-  try {
-    for (let size; (size = readSync(file, chunk)) > 0;) hash.update(chunk.subarray(0, size));
-  } finally {
-    closeSync(file);
-  }
-  return hash.digest('hex');
 }
