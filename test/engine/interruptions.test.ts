@@ -19,6 +19,17 @@ test.each(['SIGINT', 'SIGTERM'])('%s stops the run, and keeps what had finished'
   await expectRecovery(job);
 });
 
+test('a second Ctrl-C ends assay without its clean-up, and the containers end by themselves', async () => {
+  const job = quickJob(1, 2);
+  const running = job.start();
+  await underTest(job);
+  // Two different signals, since the system merges two of a kind that come together.
+  for (const signal of ['SIGINT', 'SIGTERM']) running.kill(signal);
+  expect(await running).toMatchObject({ exitCode: 130 });
+  await soon(async () => expect(await containersOf(job)).toEqual([]));
+  await expectRecovery(job);
+});
+
 test('SIGKILL at 20 seeded moments loses nothing, and orphans end by themselves', async () => {
   const job = quickJob(8, 0);
   const finished = new Set<string>();

@@ -9,9 +9,10 @@ export const canStartEngine = process.getuid?.() === 0 && findProgram('dockerd')
 
 /**
  * A second engine, for a test to mistreat. It starts empty, but for the `images` copied from the main one.
- * `disk`, such as '400m', is the size of its whole disk. The test must call `stop`.
+ * `disk`, such as '400m', is the size of its whole disk. `bridge` gives it a network that leads nowhere else.
+ * The test must call `stop`.
  */
-export async function startEngine({ images = [], disk = undefined } = {}) {
+export async function startEngine({ images = [], disk = undefined, bridge = false } = {}) {
   const folder = mkdtempSync('/tmp/assay-');
   let engine;
   const stop = async () => {
@@ -22,7 +23,7 @@ export async function startEngine({ images = [], disk = undefined } = {}) {
   try {
     mkdirSync(join(folder, 'data'));
     if (disk) await execa('mount', ['-t', 'tmpfs', '-o', `size=${disk}`, 'tmpfs', join(folder, 'data')]);
-    engine = await startPrivateEngine(folder);
+    engine = await startPrivateEngine(folder, { bridge });
     if (images.length > 0) {
       await execa('docker', ['save', ...images], { buffer: false }).pipe('docker', ['--host', engine.host, 'load']);
     }
@@ -40,7 +41,7 @@ export async function startEngine({ images = [], disk = undefined } = {}) {
     halt: () => engine.stop(),
     restart: async () => {
       await engine.stop();
-      engine = await startPrivateEngine(folder);
+      engine = await startPrivateEngine(folder, { bridge });
     },
     stop,
   };
