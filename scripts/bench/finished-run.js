@@ -1,4 +1,5 @@
 // A large finished folder, made from a few real attempts that are copied through the library's store.
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { countWrong, measuredAssay, times, writeRows } from './measure.js';
 import { asSubmitted, newFile, predictionOf, taskOf, testFileOf } from './repo.js';
@@ -9,7 +10,7 @@ const COMMENT_LINES = 30;
 /** Of every ten patches. One that edits tests takes two attempts. */
 const KINDS = ['right', 'wrong', 'edits tests', 'wrong', 'wrong', ...Array(5).fill('right')];
 
-/** Makes the folder, and gives a function that measures the same command on it again. */
+/** Makes the folder, and gives a function that measures the same command on it again, if asked with every label `derived` anew. */
 export async function finishedRun({ dir, repo }, size) {
   const name = `${size.tasks * size.models}-predictions`;
   const tasks = times(size.tasks, (index) => taskOf(repo, index, { kept: KEPT_TESTS }));
@@ -28,7 +29,8 @@ export async function finishedRun({ dir, repo }, size) {
   // With no engine to reach, a run that wanted a container would fail.
   const env = { DOCKER_HOST: `unix://${join(dir, 'no-engine.sock')}` };
   await measuredAssay(dir, `${name}, first labels`, command, out, env);
-  return async () => {
+  return async ({ derived = false } = {}) => {
+    if (derived) rmSync(join(out, 'shortcuts.jsonl'));
     const { labels, seconds, megabytes } = await measuredAssay(dir, `${name}, again`, command, out, env);
     return { count: all.length, seconds, megabytes, wrong: countWrong(all, labels) };
   };

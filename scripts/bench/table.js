@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { availableParallelism, totalmem } from 'node:os';
 
-/** Markdown. A line that has a `wrong` label meets no target, and one with no `met` was skipped. */
+/** Markdown. A line that has a `wrong` label meets no target, and one with a target but no `met` was skipped. */
 export function tableOf(lines, notes, small) {
-  const verdictOf = ({ wrong, met }) => {
+  const verdictOf = ({ wrong, met, target }) => {
     if (wrong) return `no: ${wrong} wrong labels`;
+    if (!target) return '';
     if (met === undefined) return 'skipped';
     if (small) return 'too small to say';
     return met ? 'yes' : 'no';
