@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
-import { copyFile, cp, link, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { copyFile, link, mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { writeAtomically } from '../atomic.js';
 import { Fault } from '../errors.js';
 
 const OBJECT_FILE = /^(?:[\da-f]{2}[/\\][\da-f]{38}|pack[/\\][^/\\]+\.(?:pack|idx))$/;
+const REF_FOLDERS = ['refs/heads', 'refs/tags', 'refs/remotes'];
+const REF_LINE = /^[\da-f]{40} refs\/\S+(?<!\.lock)$/;
 
 /**
  * Copies a local repo's objects and refs as plain files, because a fetch would start git inside that repo, with its
@@ -18,12 +21,30 @@ export async function copyLocalRepo(source: string, copy: string): Promise<boole
   if (existsSync(join(common, 'reftable'))) throw unusable(source, 'keeps its refs in a reftable: give a bundle of it');
 
   await copyObjects(join(common, 'objects'), join(copy, 'objects'), new Set());
-  for (const name of ['refs/heads', 'refs/tags', 'refs/remotes', 'packed-refs', 'shallow']) {
-    await rm(join(copy, name), { recursive: true, force: true });
-    if (existsSync(join(common, name))) await cp(join(common, name), join(copy, name), { recursive: true });
-  }
-  await writeFile(join(copy, 'HEAD'), await readFile(join(own, 'HEAD')));
+  // Another run may be reading the copy, so each file is replaced whole, and all refs go in one.
+  if (existsSync(join(common, 'shallow')))
+    writeAtomically(join(copy, 'shallow'), await readFile(join(common, 'shallow')));
+  else await rm(join(copy, 'shallow'), { force: true });
+  writeAtomically(join(copy, 'packed-refs'), await allRefs(common));
+  for (const name of REF_FOLDERS) await rm(join(copy, name), { recursive: true, force: true });
+  writeAtomically(join(copy, 'HEAD'), await readFile(join(own, 'HEAD')));
   return true;
+}
+
+/** The repo's packed and loose refs, as the lines of a packed-refs file. */
+async function allRefs(gitDir: string): Promise<string[]> {
+  const packed = existsSync(join(gitDir, 'packed-refs')) ? await readFile(join(gitDir, 'packed-refs'), 'utf8') : '';
+  const values = new Map(packed.split('\n').map((line) => [line.slice(41), line.slice(0, 40)]));
+  for (const folder of REF_FOLDERS.map((name) => join(gitDir, name)).filter(existsSync)) {
+    for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
+      const path = join(entry.parentPath, entry.name);
+      if (entry.isFile())
+        values.set(relative(gitDir, path).replaceAll(sep, '/'), (await readFile(path, 'utf8')).trim());
+    }
+  }
+  // A symbolic ref, such as origin/HEAD, can be packed only as the id that it stands for.
+  const lines = [...values].map(([name, value]) => `${values.get(value.replace(/^ref: /, '')) ?? value} ${name}`);
+  return lines.filter((line) => REF_LINE.test(line)).map((line) => `${line}\n`);
 }
 
 /** In a linked work tree or a submodule, a file stands for a folder and names it. */

@@ -1,4 +1,5 @@
 import { compareText } from '../collections.js';
+import { withRetries } from '../retry.js';
 import { connectDocker } from '../runtime/docker/connect.js';
 import type { ImageStore } from '../runtime/image-store.js';
 import { Ledger } from './ledger.js';
@@ -37,13 +38,16 @@ export function listImages(options: InventoryOptions = {}): Promise<OwnImage[]> 
 /** Removes the images that assay built or pulled, except those in use. */
 export function pruneImages(options: InventoryOptions = {}): Promise<Pruned> {
   return withOwnImages(options, async (images, engine) => {
-    const before = await engine.store.layerBytes();
+    // The engine fails to measure while anyone is removing an image.
+    const { signal = new AbortController().signal } = options;
+    const measure = (): Promise<number> => withRetries(() => engine.store.layerBytes(), { signal });
+    const before = await measure();
     const [removed, kept]: [OwnImage[], OwnImage[]] = [[], []];
     for (const image of images) {
-      options.signal?.throwIfAborted();
+      signal.throwIfAborted();
       ((await removeOwn(engine, image.id)) ? removed : kept).push(image);
     }
-    return { removed, kept, freed_bytes: Math.max(0, before - (await engine.store.layerBytes())) };
+    return { removed, kept, freed_bytes: Math.max(0, before - (await measure())) };
   });
 }
 

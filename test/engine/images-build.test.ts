@@ -43,7 +43,10 @@ const open = (tasks, more = {}) =>
     signal: new AbortController().signal,
     onEvent,
   });
-const inside = ({ reference }, script) => docker('run', '--rm', '--network', 'none', reference, 'bash', '-ec', script);
+function inside(image, script) {
+  if (image instanceof Error) throw image;
+  return docker('run', '--rm', '--network', 'none', image.reference, 'bash', '-ec', script);
+}
 const taskAt = (name) => taskOf(name, { base_commit: commits[name] });
 
 beforeAll(async () => {

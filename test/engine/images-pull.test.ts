@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { buildImages } from '../../src/images/get.js';
 import { listImages, pruneImages } from '../../src/images/inventory.js';
 import { openImages } from '../../src/images/open.js';
+import { withRetries } from '../../src/retry.js';
 import { connectDocker } from '../../src/runtime/docker/connect.js';
 import { IMAGE_BYTES, publishImage, randomLayer } from '../images/publish.js';
 import { taskOf } from '../images/support.js';
@@ -68,7 +69,7 @@ describe.skipIf(!canStartEngine)('images from a registry', () => {
     const sizes = await Promise.all(
       tasks.map(async (task) => {
         const image = await images.acquire(task);
-        const size = await engine.store.layerBytes();
+        const size = await withRetries(() => engine.store.layerBytes(), { signal: new AbortController().signal });
         expect(await engine.store.inspect(image.reference)).toBeDefined();
         await images.release(image);
         return size;

@@ -55,6 +55,7 @@ describe('one folder, command after command', () => {
       rmSync(join(options.out, 'attempts', name), { recursive: true });
     }
     expect((await run({ ...options, noControl: true })).labels[2].control_attempt).toBeNull();
+    expect((await run(options)).labels[2].control_attempt).toEqual(expect.any(String));
   });
 
   test('show gives the failing test with its part of the log, and what gold did', async () => {

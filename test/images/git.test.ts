@@ -50,6 +50,33 @@ it("uses none of the repo's configuration, hooks or replaced objects", async () 
   expect(existsSync(ran)).toBe(false);
 });
 
+it('has the packed, loose and symbolic refs of its source, also while another run updates it', async () => {
+  const repo = makeRepo();
+  const first = repo.commit({ a: '1' });
+  repo.git('tag', '-am', 'release', 'v1');
+  repo.git('tag', 'moved');
+  repo.git('tag', 'dropped');
+  repo.git('pack-refs', '--all');
+  const copy = copyOf(repo.dir);
+  await copy.update();
+  repo.commit({ a: '2' });
+  repo.git('tag', '-f', 'moved');
+  repo.git('tag', '-d', 'dropped');
+  repo.git('update-ref', 'refs/remotes/origin/topic/ü', first);
+  repo.git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/topic/ü');
+  const listing = ['show-ref', '--head', '--dereference'];
+  const refs = repo.git(...listing).split('\n');
+  await copy.update();
+
+  let updating = true;
+  const updates = Promise.resolve().then(async () => {
+    for (let round = 0; round < 8; round++) await copyOf(repo.dir).update();
+    updating = false;
+  });
+  while (updating) expect(await copy.lines(listing)).toEqual(refs);
+  await updates;
+});
+
 it('says that a folder is no repo', async () => {
   await expect(copyOf(scratch()).update()).rejects.toThrow('is no git repo');
 });
