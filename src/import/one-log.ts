@@ -11,6 +11,7 @@ import { MAX_PATCH_SIZE } from '../input/limits.js';
 import { patchBytes, patchText } from '../patch-bytes.js';
 import type { WritableFolder } from '../store/writable-folder.js';
 import { formatSize } from '../units.js';
+import type { Attempt } from '../verdict/attempt.js';
 import { labelOf, type LabelRow } from '../verdict/rows.js';
 import { judgeSavedLog } from '../verdict/saved-log.js';
 
@@ -31,17 +32,19 @@ export async function importOne(
     0,
     32,
   );
-  if (folder.attempts.get(key)?.grading !== GRADING_VERSION) {
+  const attempt: Attempt = {
+    ...{ key, instance_id, mode: 'saved', repeat: 0, patch_sha256, status: null, reading, grading: GRADING_VERSION },
+    started_at: statSync(logPath).mtime.toISOString(),
+    seconds: 0,
+    end: !reading && evidence.signs.notApplied ? 'not_applied' : 'finished',
+  };
+  const earlier = folder.attempts.get(key);
+  if (!earlier) {
     const draft = folder.attempts.begin();
     copyFileSync(logPath, draft.path('log'), constants.COPYFILE_FICLONE);
     if (patch !== undefined) writeFileSync(draft.path('patch'), patchBytes(patch));
-    draft.commit({
-      ...{ key, instance_id, mode: 'saved', repeat: 0, patch_sha256, status: null, reading, grading: GRADING_VERSION },
-      started_at: statSync(logPath).mtime.toISOString(),
-      seconds: 0,
-      end: !reading && evidence.signs.notApplied ? 'not_applied' : 'finished',
-    });
-  }
+    draft.commit(attempt);
+  } else if (earlier.grading !== GRADING_VERSION) folder.attempts.regrade(attempt);
 
   const { outcome, flags, reason, f2p_passed, p2p_passed, failed_tests } = judgeSavedLog(task, evidence);
   const hasResults = Object.keys(reading?.tests ?? {}).length > 0 && outcome !== 'no_results';

@@ -19,6 +19,7 @@ export interface Prediction {
 export type GivenPrediction = Omit<Prediction, 'sample'>;
 
 const PATCH_COLUMNS = ['model_patch', 'patch', 'git_patch', 'test_result.git_patch', 'diff'];
+const TASK_COLUMNS = ['test_patch', 'FAIL_TO_PASS'];
 
 export function predictionOf(row: Row): GivenPrediction {
   const instance_id = idOf(row);
@@ -36,12 +37,13 @@ export function predictionOf(row: Row): GivenPrediction {
 function patchOf(row: Row): unknown {
   const own = cell(row, 'model_patch');
   if (own !== undefined) return own;
-  const isTask = cell(row, 'test_patch') !== undefined && cell(row, 'FAIL_TO_PASS') !== undefined;
+  const ofTask = TASK_COLUMNS.filter((column) => cell(row, column) !== undefined);
   // OpenHands leaves test_result empty, or null, when the agent crashed. Beside a task's columns, `patch` is gold.
   if (cell(row, 'test_result') !== undefined) {
-    return nested(row, 'test_result', 'git_patch') ?? cell(row, ...(isTask ? ['git_patch'] : PATCH_COLUMNS));
+    const agents = nested(row, 'test_result', 'git_patch') ?? cell(row, 'git_patch');
+    return agents !== undefined || ofTask.length > 0 ? agents : cell(row, ...PATCH_COLUMNS);
   }
-  if (isTask) {
+  if (ofTask.length === TASK_COLUMNS.length) {
     throw new InputError('this is a row of a dataset, with no model_patch. To run its own patches, use --gold.', row);
   }
   const patch = cell(row, ...PATCH_COLUMNS);

@@ -8,10 +8,10 @@ const SHIPPED_FOLDER = /^(?:src|lib|app|include|internal|pkg)$/;
 
 /** Names that a runner collects wherever they stand. */
 const TEST_NAME =
-  /^(?:test_.*\.py|tests\.py|conftest\.py|tests\.rs)$|_test\.(?:py|go)$|\.(?:test|spec)\.[cm]?[jt]sx?$|\.(?:snap|phpt)$/;
+  /^(?:test_.*\.py|tests\.py|conftest\.py|tests\.rs)$|_test\.(?:py|go)$|(?:[-.]test|\.spec)\.[cm]?[jt]sx?$|\.(?:snap|phpt)$/;
 /** Names that a library also gives to what it ships, such as minitest's lib/minitest/test_task.rb. */
 const LIKELY_TEST_NAME =
-  /^test[-_].*\.(?:rb|c|cc|cpp)$|[-_](?:test|spec|unittest)\.(?:rb|c|cc|cpp)$|-(?:test|spec)\.[cm]?[jt]sx?$|[a-z\d]Tests?\.(?:java|kt|php)$/;
+  /^test[-_].*\.(?:rb|c|cc|cpp)$|[-_](?:test|spec|unittest)\.(?:rb|c|cc|cpp)$|-spec\.[cm]?[jt]sx?$|[a-z\d]Tests?\.(?:java|kt|php)$/;
 
 /** Whether a path holds test code or its data. Code that a project ships for its users' tests is source. */
 export function isTestPath(path: string): boolean {

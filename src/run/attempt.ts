@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { benchmarkOf } from '../benchmarks/registry.js';
 import { requiredTests, type Task } from '../benchmarks/task.js';
+import { Fault } from '../errors.js';
 import type { ReadyImage } from '../images/provider.js';
 import { patchBytes } from '../patch-bytes.js';
 import { withDeadline } from '../runtime/deadline.js';
@@ -13,6 +14,7 @@ import { judgeReading } from '../verdict/tests.js';
 import { applyChange } from './apply.js';
 import { secretsIn, type Setting } from './conditions.js';
 import { LogWriter } from './log-writer.js';
+import { networkTroubleIn } from './network-trouble.js';
 import type { AttemptRequest } from './request.js';
 import { endOfFailedRun, runTests, type TestPlace } from './test-step.js';
 
@@ -46,7 +48,9 @@ export async function tryOnce(request: AttemptRequest, venue: Venue, draft: Draf
   const sandbox = await runtime.start({ image: image.reference, owner, limits, env, lifetimeSeconds }, signal);
   try {
     const started = Date.now();
-    const { result, suspect } = await applyAndTest(request, sandbox, venue, draft).catch(stoppedByLimit);
+    const { result, suspect } = await applyAndTest(request, sandbox, venue, draft).catch((error: unknown) =>
+      stoppedByLimit(error, request),
+    );
     const timing = { started_at: new Date(started).toISOString(), seconds: (Date.now() - started) / 1000 };
     return { result: { ...result, ...timing }, suspect };
   } finally {
@@ -73,7 +77,7 @@ async function applyAndTest(request: AttemptRequest, sandbox: Sandbox, venue: Ve
   const { status } = run;
   const result: Try['result'] = { ...application, end: run.end, status, marker };
   if (run.hiddenTestsMissing) result.hidden_tests_missing = true;
-  if (run.networkTrouble) result.network_trouble = true;
+  if (run.networkTrouble) Object.assign(result, await networkTroubleIn(place.logPath, setting.limits));
   if (status !== null) {
     const reportPath = await collect(task, place, draft.path('report'));
     result.reading = await benchmark.read(task, { logPath: place.logPath, reportPath, marker, status });
@@ -87,9 +91,12 @@ async function applyAndTest(request: AttemptRequest, sandbox: Sandbox, venue: Ve
   return { result, suspect: diedOfMemory || (run.suspect && ['finished', 'timeout'].includes(result.end)) };
 }
 
-/** A limit can also be passed around the tests, as by a gold that is a script. */
-function stoppedByLimit(error: unknown): Try {
+/** A gold that is a script can pass a limit before the tests, and a filled disk may be noticed after them. */
+function stoppedByLimit(error: unknown, { change }: AttemptRequest): Try {
   if (!(error instanceof LimitExceeded)) throw error;
+  if (error.limit === 'out_of_memory' && change.mode !== 'solution') {
+    throw new Fault("the container ran out of memory in a step of assay's own. Raise --memory.", { transient: true });
+  }
   return { result: { end: error.limit, status: null }, suspect: true };
 }
 

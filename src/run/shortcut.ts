@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
+import { GRADING_VERSION } from '../benchmarks/benchmark.js';
 import { sha256 } from '../hash.js';
 import { compareKeys, type ShortcutRow } from '../store/format.js';
 import type { LabelRow } from '../verdict/rows.js';
+import { VERSION } from '../version.js';
 import type { Labelled, LabelJobInput } from './label-job.js';
 import { attemptKey, type AttemptSource } from './request.js';
 import type { Job } from './survey.js';
 
 // Any other build or installation of assay may label differently, whatever its version says.
-const INSTALLATION = statSync(import.meta.filename).ctimeMs;
+const INSTALLATION = [VERSION, GRADING_VERSION, statSync(import.meta.filename).ctimeMs];
 
 /** Spares a job its work where the folder's rows, and all that they were derived from, are as the job left them. */
 export function withShortcut(job: Job<Labelled>, input: LabelJobInput, earlier?: ShortcutRow): Job<Labelled> {

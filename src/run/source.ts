@@ -4,6 +4,7 @@ import { benchmarkOf } from '../benchmarks/registry.js';
 import type { Task } from '../benchmarks/task.js';
 import type { Attempts } from '../store/attempts.js';
 import type { Attempt } from '../verdict/attempt.js';
+import { networkTroubleIn } from './network-trouble.js';
 import { attemptKey, failedAttempt, type AttemptRequest, type AttemptSource } from './request.js';
 
 export const NOT_RUN = 'It has not run yet.';
@@ -54,11 +55,16 @@ function once<Value>(known: Map<string, Value>, key: string, create: () => Value
 async function finishedAttempt(shelf: Shelf, { task }: AttemptRequest, key: string): Promise<Attempt | undefined> {
   const attempt = shelf.superseded.has(key) ? undefined : shelf.attempts.get(key);
   if (!attempt || attempt.end === 'error') return undefined;
-  if (!attempt.reading || attempt.grading >= GRADING_VERSION) return attempt;
+  if (attempt.grading >= GRADING_VERSION) return attempt;
+  const logPath = shelf.attempts.path(key, 'log');
+  if (!existsSync(logPath)) return attempt;
 
-  const reading = await readAgain(shelf.attempts, task, attempt);
-  if (!reading) return attempt;
-  const regraded = { ...attempt, reading, grading: GRADING_VERSION };
+  const regraded: Attempt = {
+    ...attempt,
+    ...(attempt.reading && { reading: await readAgain(shelf.attempts, task, attempt) }),
+    ...(await networkTroubleIn(logPath, attempt.limits)),
+    grading: GRADING_VERSION,
+  };
   if (shelf.writable) shelf.attempts.regrade(regraded);
   return regraded;
 }

@@ -25,6 +25,7 @@ interface TestRun {
   /** Null if we stopped the tests. */
   status: number | null;
   hiddenTestsMissing: boolean;
+  /** Whether the log has any words of a failed network. */
   networkTrouble: boolean;
   /** Something points to the machine: a kill, or a disk that was full for a while. */
   suspect: boolean;
@@ -73,14 +74,21 @@ export async function runTests(step: Step, place: TestPlace): Promise<TestRun> {
   // pytest catches SIGINT, and exits with 2.
   const interrupted = ended.status === 2 && log.seen.has('interrupt');
   const suspect = interrupted || log.seen.has('distress') || KILLED_STATUSES.includes(ended.status ?? 0);
-  const networkTrouble = log.seen.has('network') && setting.limits.network !== 'none';
+  const networkTrouble = log.seen.has('network');
   return { ...ended, suspect, networkTrouble, hiddenTestsMissing: log.seen.has('hiddenTestsMissing') };
 }
 
 /** Why tests that did not pass really ended. */
 export async function endOfFailedRun(run: TestRun, { sandbox, setting, signal }: TestPlace): Promise<AttemptEnd> {
   if (run.end !== 'finished' && run.end !== 'timeout') return run.end;
-  return (await ranOutOfMemory(sandbox, setting.limits.memoryBytes !== undefined, signal)) ? 'out_of_memory' : run.end;
+  try {
+    return (await ranOutOfMemory(sandbox, setting.limits.memoryBytes !== undefined, signal))
+      ? 'out_of_memory'
+      : run.end;
+  } catch (error) {
+    if (error instanceof LimitExceeded) return error.limit;
+    throw error;
+  }
 }
 
 /** Returns how to cancel it. Tests wait while their output is carried, so much output earns them more time. */

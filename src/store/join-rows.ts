@@ -2,7 +2,8 @@ import { taskHash } from '../benchmarks/task-hash.js';
 import { groupBy } from '../collections.js';
 import { InputError } from '../errors.js';
 import type { ImagePin } from '../images/provider.js';
-import { taskAndModel } from './format.js';
+import type { LabelRow } from '../verdict/rows.js';
+import { taskAndModel, type PredictionRow } from './format.js';
 import type { RunFolder } from './run-folder.js';
 import type { Results } from './writable-folder.js';
 
@@ -36,18 +37,28 @@ export function joinRows(folders: RunFolder[]): Required<Omit<Results, 'shortcut
       null,
     ]),
   );
-  const results = agreed(folders, (folder) => {
-    const predictions = groupBy(folder.predictions(), taskAndModel);
-    return [...groupBy(folder.labels(), taskAndModel)].map(([key, labels]) => [
-      `the labels of ${key}`,
-      labels.some(({ outcome, resolved }) => outcome === 'error' || resolved === null)
-        ? undefined
-        : labels.map((row) => [row.resolved, row.label]),
-      { labels, predictions: predictions.get(key) ?? [] },
-    ]);
-  });
+  // A row may have its label and still lack `resolved`, where only the official attempt met an error.
+  const labelled = agreed(folders, (folder) => resultClaims(folder, 'label', hasError));
+  const whole = agreed(folders, (folder) => resultClaims(folder, 'resolved', isPartial));
+  const results = whole.map((result, at) => (result.labels.some(isPartial) ? (labelled[at] ?? result) : result));
   const labels = results.flatMap((result) => result.labels);
   return { tasks, pins, validation, labels, predictions: results.flatMap((result) => result.predictions) };
+}
+
+const hasError = ({ outcome }: LabelRow): boolean => outcome === 'error';
+const isPartial = (row: LabelRow): boolean => hasError(row) || row.resolved === null;
+
+function resultClaims(
+  folder: RunFolder,
+  verdict: 'label' | 'resolved',
+  claimsNothing: (row: LabelRow) => boolean,
+): Claim<{ labels: LabelRow[]; predictions: PredictionRow[] }>[] {
+  const predictions = groupBy(folder.predictions(), taskAndModel);
+  return [...groupBy(folder.labels(), taskAndModel)].map(([key, labels]) => [
+    `the labels of ${key}`,
+    labels.some(claimsNothing) ? undefined : labels.map((row) => row[verdict]),
+    { labels, predictions: predictions.get(key) ?? [] },
+  ]);
 }
 
 function agreed<Value>(folders: RunFolder[], claimsOf: (folder: RunFolder) => Claim<Value>[]): Value[] {

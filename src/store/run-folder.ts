@@ -88,7 +88,9 @@ export class RunFolder {
   protected table<Name extends keyof Tables>(name: Name): Tables[Name][] {
     const file = this.tablePath(name);
     const tables = this.tables as Partial<Record<Name, Tables[Name][]>>;
-    return (tables[name] ??= readRows<Tables[Name]>(file, TABLE_SHAPES[name], (line) => this.onDamage(file, line)));
+    // A lost shortcut costs only time.
+    const onDamage = (line: number): void => (name === 'shortcuts' ? undefined : this.onDamage(file, line));
+    return (tables[name] ??= readRows<Tables[Name]>(file, TABLE_SHAPES[name], onDamage));
   }
 
   protected onDamage(file: string, line: number): void {

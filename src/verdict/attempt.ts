@@ -39,10 +39,10 @@ export interface Attempt {
   marker?: string;
   /** Set if the hidden tests could not be put in place, so that whatever ran says nothing about the task. */
   hidden_tests_missing?: true;
-  /** Set if the log tells of a failed network, which need not have mattered. */
-  network_trouble?: true;
+  /** The log's lines that tell of a failed network, which need not have mattered, with each number as 0. */
+  network_trouble?: string[];
   /** Present when the test step came to its own end. */
   reading?: Reading;
-  /** The version of the grading that made `reading`. An older one is made anew from the log. */
+  /** The version of the grading that made `reading` and `network_trouble`. An older one is made anew from the log. */
   grading: number;
 }

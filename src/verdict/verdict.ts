@@ -5,6 +5,11 @@ import { labelOf, type Verdict } from './rows.js';
 import { otherFailures, setAsideTests } from './tests.js';
 import { judgeTrial, type Trial, type TrialJudgement } from './trial.js';
 
+const ALONE_OFFLINE =
+  "Its log tells of a failed network, and gold's does not. `--rerun inconclusive` tries both again.";
+const OFFLINE =
+  'Its log tells of a failed network, and no gold shows whether that matters. If the tests need none, pass `--network none`.';
+
 /** Rule 4: what is known about whether the task's tests can pass here at all. */
 interface Control {
   /** Gold's attempts, if it has run. */
@@ -74,6 +79,11 @@ function controlled(task: Task, trial: Trial, { gold, vouched }: Control): Trial
   if (trial.content === 'empty' || own.outcome === 'error') return own;
   const unsure = labelOf(own.outcome) === false && whyUnsure(task, trial);
   if (unsure) return { ...flagged('ran_differently'), outcome: 'inconclusive', reason: unsure };
+  if (labelOf(own.outcome) === false && hadNetworkTrouble(trial, gold)) {
+    if (!gold || judgeGold(task, gold).outcome === 'passed') {
+      return { ...flagged('network_trouble'), outcome: 'inconclusive', reason: gold ? ALONE_OFFLINE : OFFLINE };
+    }
+  }
   if (!gold) return labelOf(own.outcome) === false && !vouched ? flagged('no_control') : own;
 
   if (own.outcome === 'passed' && !skipsEveryFix(task, trial)) {
@@ -81,15 +91,6 @@ function controlled(task: Task, trial: Trial, { gold, vouched }: Control): Trial
     return broken ? flagged('other_tests_broken') : own;
   }
   const control = judgeGold(task, gold);
-  if (
-    control.outcome === 'passed' &&
-    labelOf(own.outcome) === false &&
-    hadNetworkTrouble(trial) &&
-    !hadNetworkTrouble(gold)
-  ) {
-    const reason = "Its log tells of a failed network, and gold's does not. `--rerun inconclusive` tries both again.";
-    return { ...flagged('network_trouble'), outcome: 'inconclusive', reason };
-  }
   if (control.outcome === 'passed' || own.outcome === 'flaky') return own;
   if (control.outcome === 'error') {
     if (!needsGold(task, trial, vouched)) return own;
@@ -115,8 +116,10 @@ function whyUnsure(task: Task, { content, flags, official }: Trial): string | un
     : undefined;
 }
 
-function hadNetworkTrouble({ runs }: Trial): boolean {
-  return runs.length > 0 && runs.every((attempt) => attempt.network_trouble);
+/** Trouble that gold met too, line for line, does not count: many a set-up complains and goes on. */
+function hadNetworkTrouble({ runs }: Trial, gold?: Trial): boolean {
+  const harmless = new Set(gold?.runs.flatMap((attempt) => attempt.network_trouble ?? []));
+  return runs.length > 0 && runs.every((attempt) => attempt.network_trouble?.some((line) => !harmless.has(line)));
 }
 
 function skipsEveryFix(task: Task, trial: Trial): boolean {

@@ -46,6 +46,14 @@ test.each([
       { instance_id: 'b', model: 'm', patch: 'gold', test_patch: '', FAIL_TO_PASS: [], test_result: {} },
     ]),
   ],
+  [
+    "an agent's rows that carry the task's own patch",
+    'both.jsonl',
+    jsonl([
+      { instance_id: 'a', model: 'm', patch: 'gold', git_patch: 'P', test_result: {} },
+      { instance_id: 'b', model: 'm', patch: 'gold', test_patch: 'tests', test_result: {} },
+    ]),
+  ],
 ])('reads %s', async (_, name, content) => {
   expect(await brief(fileOf(name, content))).toEqual([
     ['a', 'm', 0, 'P'],

@@ -70,6 +70,14 @@ describe('without -rA', () => {
     expect(reading.flags).toContain('unnamed_passes');
   });
 
+  test.each([
+    ['a file could not be imported', ['ERROR u.py', `FAILED ${OLD}`], '1 failed, 3 passed, 1 error in 0.1s'],
+    ['the run stopped early', [`FAILED ${OLD}`, '!!!!! stopping after 1 failures !!!!!'], '1 failed, 3 passed in 0.1s'],
+  ])('they stand for no test where %s', async (_, summary, totals) => {
+    const { tests } = await read(session('...F', summary, totals), { status: 1, f2p: ['u.py::test_bug'] });
+    expect([tests[OLD], tests['u.py::test_bug'] === 'passed']).toEqual(['failed', false]);
+  });
+
   test('they never make a pass, and never outnumber the count', async () => {
     expect((await read(session('..', [], '2 passed in 0.1s'))).tests).toEqual({});
     const options = { status: 1, p2p: [OLD, 't.py::test_other'] };

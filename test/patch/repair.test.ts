@@ -162,6 +162,11 @@ test('wrapping changes no line', () => {
   );
 });
 
+test('a last line that starts with a figure stays in a hunk whose counts are too low', () => {
+  const patch = diff('calc/out.txt', text('a', 'b'), text('a', 'c', ' 2 errors found'));
+  expect(prepare(patch.replace('+1,3', '+1,2')).patch).toBe(patch);
+});
+
 test('any mix of lines gives a patch that needs no second repair', () => {
   const lines = fc.array(fc.constantFrom(...BOTH.split('\n'), '@@', 'prose', 'new file mode 100644'), {
     size: 'medium',

@@ -13,7 +13,7 @@ test.each(
   karma.conf.js .mocharc.yml node_modules/.bin/jest pkg/a_test.go pkg/testdata/in.txt crates/x/tests/a.rs src/tests.rs
   .config/nextest.toml core/src/test/java/A.java junit-platform.properties .mvn/maven.config gradlew spec/a_spec.rb
   gem/test/a_test.rb .rspec Tests/ATest.php phpunit.xml.dist vendor/bin/phpunit tests/unit/a.tcl test/format-test.cc runtest
-  a-test.js`),
+  a-test.js packages/ui/src/Modal/Modal-test.js`),
 )('an edit to %s is dropped', (path) => {
   const prepared = prepare(FIX + added(path));
   expect(prepared).toMatchObject({

@@ -154,10 +154,21 @@ describe('merge', () => {
     expect([folder.patch(folder.labels()[0].patch_sha256), folder.attempts.get('ab')]).toEqual(['a patch', ran()]);
   });
 
+  test('a label that lacks only `resolved` outranks an error', async () => {
+    const dirs = [
+      await written([{ resolved: null }]),
+      await written([{ outcome: 'error', label: null, resolved: null }]),
+    ];
+    const out = join(scratch(), 'all');
+    await merge({ dirs, out });
+    expect(RunFolder.open(out).labels()).toMatchObject([{ label: true, resolved: null }]);
+  });
+
   test.each([
     [/task t/, [{}], { tasks: [task({ PASS_TO_PASS: [] })] }],
     [/the patches of/, [{}], { patch: 'another' }],
     [/the labels of/, [{ label: false }], {}],
+    [/the labels of/, [{ label: false, resolved: null }], {}],
     [/--timeout/, [], { ...other, options: { timeout: 5 } }],
     [/the dataset/, [], { ...other, dataset: { name: 'd', location: 'd', sha256: '2' } }],
   ])('refuses folders that differ in %s, and writes nothing', async (subject, rows, fields) => {

@@ -49,11 +49,14 @@ describe('gold is the control', () => {
   });
 
   test('a failure with a failed network gets a label only if gold passed with one too', () => {
-    const offline = (tests) => trial(ran(tests, {}, { network_trouble: true }));
+    const offline = (tests, ...lines) => trial(ran(tests, {}, { network_trouble: ['pip: no host', ...lines] }));
     const cutOff = offline({ f1: 'failed' });
     expect(needsGold(task(), cutOff, true)).toBe(true);
     expect(verdictOf(task(), cutOff, goldPasses)).toMatchObject({ label: null, flags: ['network_trouble'] });
     expect(verdictOf(task(), cutOff, { gold: offline(), vouched: true })).toMatchObject({ label: false, flags: [] });
+    const worse = offline({ f1: 'failed' }, 'test: no host');
+    expect(verdictOf(task(), worse, { gold: offline(), vouched: true }).label).toBeNull();
+    expect(verdictOf(task(), cutOff, { vouched: true })).toMatchObject({ label: null, flags: ['network_trouble'] });
     expect(verdictOf(task(), offline(), goldPasses)).toMatchObject({ label: true, flags: [] });
   });
 

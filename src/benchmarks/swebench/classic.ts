@@ -72,6 +72,7 @@ async function fromRecipes(rows: Row[], folder: string): Promise<Row[]> {
       isClassic(row) && recipeFor(recipes, { repo: nameCell(row, 'repo'), version: nameCell(row, 'version') });
     if (!recipe) return row;
     const task = { base_commit: nameCell(row, 'base_commit'), test_patch: textCell(row, 'test_patch') };
+    // The parser's name stays as the recipe spells it, since it is part of the keys of stored attempts.
     return filled(row, { eval_script: evalScriptFor(recipe, task), log_parser: recipe.parser });
   });
 }

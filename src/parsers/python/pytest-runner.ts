@@ -68,12 +68,11 @@ function reportOn(
     nameOf: spell,
     spellingsOf: (id) => [id, spell(withMessage.get(id) ?? id)],
   });
+  const ranEveryTest = unimportable.size === 0 && !endings.some(({ stopped }) => stopped);
+  const unnamed = endings.filter(({ run }) => idsWith(run.results, 'passed').length === 0);
   return {
     ...report,
-    unnamedPasses: endings.reduce(
-      (sum, { run, totals }) => sum + (idsWith(run.results, 'passed').length ? 0 : totals.passed),
-      0,
-    ),
+    unnamedPasses: ranEveryTest ? unnamed.reduce((sum, { totals }) => sum + totals.passed, 0) : 0,
     find(names) {
       const found = report.find(names);
       const absent = names.filter((name) => !found.has(name) && name.includes('::'));
