@@ -11,3 +11,18 @@ test('the library exports exactly what its page lists', () => {
   expect(Object.keys(library).sort()).toEqual(NAMES);
   expect(NAMES.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
+
+test.each([
+  ['run', { dataset: 'demo', gold: true, dryRun: true }, 'Call planRun'],
+  ['validate', { dataset: 'demo', dryRun: true }, 'Call planValidation'],
+  ['planRun', { dataset: 'demo', predictions: 'preds.json' }, 'predictions must be a list'],
+  ['planRun', { dataset: 'demo', gold: true, env: ['A=b'] }, 'env must be an object'],
+  ['planRun', { dataset: 'demo', gold: true, memory: '4g' }, 'memory must be a number'],
+  ['audit', { dataset: 'demo', ids: 'a' }, 'ids must be a list'],
+  ['compare', { labels: 'l.csv', scores: ['s.csv'], scale: ['0..1'] }, 'scale must be a list of pairs'],
+])('%s refuses %j, which is spelt as on the command line', async (name, options, message) => {
+  await expect(library[name](options)).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(message),
+  });
+});

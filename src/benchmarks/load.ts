@@ -5,6 +5,7 @@ import { InputError } from '../errors.js';
 import { hashOf, hashOfFiles } from '../hash.js';
 import { idOf, type Row } from '../input/row.js';
 import { isFolder } from '../is-folder.js';
+import { checkOptionTypes } from '../option-types.js';
 import { chooseRows } from './choose.js';
 import { rowsOf, tablesIn } from './dataset-rows.js';
 import type { DatasetOptions, LoadOptions, TaskFormat } from './format.js';
@@ -22,6 +23,7 @@ interface Contents {
 
 /** Reads a file, a folder or a Hub dataset, and makes tasks of the chosen rows. */
 export async function loadDataset(name: string, given: LoadOptions = {}): Promise<Dataset> {
+  checkOptionTypes(given);
   const options = { ...given, recipes: recipesFor(name, given) };
   const located = await locate(name, options);
   const contents = await contentsOf(name, located, options);

@@ -2,6 +2,7 @@ import { parseArgs, type ParseArgsConfig } from 'node:util';
 import { InputError, messageOf } from '../errors.js';
 import { didYouMean } from '../nearest.js';
 import type { Flags, FlagValues } from './flags.js';
+import { counterpartOf } from './official-flags.js';
 
 export function flagName(key: string): string {
   return key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
@@ -35,7 +36,9 @@ function parse(args: string[], options: NonNullable<ParseArgsConfig['options']>)
     const unknown = /^Unknown option '([^']*)'/.exec(messageOf(error))?.[1];
     if (unknown === undefined) throw new InputError(messageOf(error));
     const known = Object.keys(options).map((name) => `--${name}`);
-    throw new InputError(`there is no flag ${unknown}.${didYouMean(unknown, known)}`);
+    const counterpart = counterpartOf(unknown);
+    const advice = counterpart ? ` In \`assay run\` it is ${counterpart}.` : didYouMean(unknown, known);
+    throw new InputError(`there is no flag ${unknown}.${advice}`);
   }
 }
 

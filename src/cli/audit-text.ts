@@ -1,6 +1,6 @@
 import type { Agreement, Detection } from '../analysis/audit/agreement.js';
 import type { Audit } from '../analysis/audit/audit.js';
-import type { Finding, Quote } from '../analysis/audit/finding.js';
+import { isNarrow, type Finding, type Quote } from '../analysis/audit/finding.js';
 import type { Share } from '../analysis/audit/make-up.js';
 import { formatPercent, formatRate } from '../analysis/format.js';
 import { groupBy } from '../collections.js';
@@ -50,7 +50,11 @@ function makeUpText(name: string, shares: Share[]): string[] {
 function totalsText({ tasks, narrow_tasks, tasks_without_statement, kinds, repo_check }: Audit): string {
   const share = formatPercent(narrow_tasks / tasks);
   const lines = [`Tests that look over-narrow: ${narrow_tasks} of ${formatCount(tasks, 'task')} (${share}).`];
-  if (kinds.length > 0) lines.push(indent(table(kinds.map((each) => [each.kind, formatCount(each.tasks, 'task')]))));
+  const counts = (group: Audit['kinds']): string =>
+    indent(table(group.map((each) => [each.kind, formatCount(each.tasks, 'task')])));
+  const [narrow, others] = [kinds.filter(isNarrow), kinds.filter((each) => !isNarrow(each))];
+  if (narrow.length > 0) lines.push(counts(narrow));
+  if (others.length > 0) lines.push('Other findings:', counts(others));
   if (tasks_without_statement > 0) {
     lines.push(`Not checked, for lack of a problem statement: ${formatCount(tasks_without_statement, 'task')}.`);
   }

@@ -40,6 +40,7 @@ class Progress {
     switch (event.type) {
       case 'start':
         [this.#started, this.#pending, this.#done] = [Date.now(), event.pending, { tasks: 0, share: 0 }];
+        if (event.tasks === 0) return 'no task falls to this run';
         if (event.pending === 0) return `${formatCount(event.tasks, 'task')}, all done before: nothing to run`;
         return `${formatCount(event.tasks, 'task')}, ${event.pending} to run, ${event.jobs} at a time`;
       case 'attempt':

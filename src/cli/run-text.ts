@@ -18,15 +18,6 @@ export function runText(
   { out, attempts, stopped, models, labels }: RunResult,
   done = `Ran ${formatCount(attempts, 'attempt')}.`,
 ): string {
-  const rates = table([
-    ['model', 'resolved [95% interval]', 'label [95% interval]', 'outcomes'],
-    ...models.map(({ model, resolved, label, outcomes }) => [
-      model,
-      formatRate(resolved),
-      formatRate(label),
-      outcomes.map(({ outcome, count }) => `${count} ${outcome}`).join(', '),
-    ]),
-  ]);
   const samples = models.flatMap(({ model, label }) => {
     const figures = label.pass_at_k.map(({ k, rate, tasks }) => `pass@${k} ${formatPercent(rate)} of ${tasks}`);
     return figures.length > 0 ? [`${oneLine(model)}, by label: ${figures.join(', ')} tasks`] : [];
@@ -35,7 +26,7 @@ export function runText(
   const example = differing[0] ?? labels.find(({ label }) => !label) ?? labels[0];
   const show = example && ['assay show', quote(out), quote(example.instance_id), '--model', quote(example.model)];
   return [
-    models.length > 0 && rates,
+    models.length > 0 && ratesText(models, process.stdout.columns),
     samples.join('\n'),
     differencesText(differing),
     evidenceText(labels, 'the whole suite', (row) => row.wider_broken),
@@ -47,6 +38,24 @@ export function runText(
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** A table where it fits the terminal, and otherwise a block for each model. */
+export function ratesText(models: RunResult['models'], columns = Infinity): string {
+  const rows = models.map(({ model, resolved, label, outcomes }) => ({
+    model,
+    rates: [formatRate(resolved), formatRate(label)],
+    outcomes: outcomes.map(({ outcome, count }) => `${count} ${outcome}`).join(', '),
+  }));
+  const wide = table([
+    ['model', 'resolved [95% interval]', 'label [95% interval]', 'outcomes'],
+    ...rows.map(({ model, rates, outcomes }) => [model, ...rates, outcomes]),
+  ]);
+  if (wide.split('\n').every((line) => line.length <= columns)) return wide;
+  const blocks = rows.map(({ model, rates: [resolved, label], outcomes }) =>
+    [oneLine(model), `  resolved  ${resolved}`, `  label     ${label}`, `  ${outcomes}`].join('\n'),
+  );
+  return ['Rates, with 95% intervals:', ...blocks].join('\n');
 }
 
 function differencesText(rows: LabelRow[]): string {

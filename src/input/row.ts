@@ -58,10 +58,10 @@ export function modelOf(row: Row): string {
   return '';
 }
 
-export function missingColumn(row: Row, name: string): InputError {
+export function missingColumn(row: Row, name: string, remedy = ''): InputError {
   const names = Object.keys(row.values).map((own) => own.slice(0, 40));
   const shown = names.slice(0, COLUMNS_SHOWN).join(', ') + (names.length > COLUMNS_SHOWN ? ', …' : '');
-  return new InputError(`there is no ${name} column. The row has ${shown || 'no columns'}.`, row);
+  return new InputError(`there is no ${name} column. The row has ${shown || 'no columns'}. ${remedy}`.trimEnd(), row);
 }
 
 export function otherColumns(row: Row, known: string[]): Record<string, unknown> {

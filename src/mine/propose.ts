@@ -27,7 +27,7 @@ export async function proposeRecipe(repo: Repo, clone: string): Promise<{ yaml: 
   const identity = { repo: nameOf(repo), clone };
   // The identity comes first for its place in the file, and last for its values.
   const document = new Document({ ...identity, ...(parse(template) as object), ...fields, ...identity });
-  document.commentBefore = ' Proposed by `assay init`. docs/images.md describes each field.';
+  document.commentBefore = ' Proposed by `assay init`. Its manual, in docs/images.md, describes each field.';
   const submodules = project.has('.gitmodules')
     ? ['It has submodules, which images leave empty: fetch what the tests need in setup']
     : [];

@@ -28,7 +28,7 @@ export async function tryRecipe(
   };
   try {
     writeRows(dataset, [{ ...row, ...columnsFrom(recipe, row) }]);
-    const settings = { ...options, dataset, out: join(scratch, 'run'), recipes: recipe.file };
+    const settings = { ...options, dataset, out: join(scratch, 'run'), recipes: recipe.file, jobs: 1 };
     const { folder, results } = await withSession(settings, { listsOptional: true }, (session) =>
       execute<Attempt>(session, {
         jobs: () =>

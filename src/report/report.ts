@@ -4,6 +4,7 @@ import type { ComparisonOptions } from '../analysis/compare/comparison.js';
 import { prepareOutput } from '../analysis/output.js';
 import type { Truth } from '../input/label-table.js';
 import { readJudges, type ScoreOptions } from '../input/scores.js';
+import { checkOptionTypes } from '../option-types.js';
 import { RunFolder } from '../store/run-folder.js';
 import { packedChunks } from './chunks.js';
 import { htmlOf } from './html.js';
@@ -27,6 +28,7 @@ export interface ReportResult {
 
 /** Writes one HTML file about a run, which needs nothing else to be read. */
 export async function report(options: ReportOptions): Promise<ReportResult> {
+  checkOptionTypes(options);
   const { dir, scores = [], out = join(dir, 'report.html') } = options;
   const folder = RunFolder.open(dir);
   prepareOutput(out, scores, folder);

@@ -2,6 +2,7 @@ import type { DatasetOptions } from '../benchmarks/format.js';
 import { InputError } from '../errors.js';
 import type { ImageOptions } from '../images/provider.js';
 import { withoutPasswords } from '../images/secrets.js';
+import { checkOptionTypes } from '../option-types.js';
 import type { RuntimeOptions } from '../runtime/options.js';
 import type { SandboxOptions } from './conditions.js';
 import type { RunEvent } from './events.js';
@@ -26,16 +27,20 @@ export interface SessionOptions extends DatasetOptions, ImageOptions, RuntimeOpt
 
 const MOST_REPEATS = 1000;
 
-export function checkOptions(
-  { jobs = 1, repeat = 1, rerun = [] }: SessionOptions,
-  rerunnable: readonly string[],
-): void {
+export function checkOptions(options: SessionOptions, rerunnable: readonly string[]): void {
+  checkOptionTypes(options);
+  const { jobs = 1, repeat = 1, rerun = [] } = options;
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`-j takes a whole number from 1, not ${jobs}`);
   if (!Number.isInteger(repeat) || repeat < 1 || repeat > MOST_REPEATS) {
     throw new InputError(`--repeat takes a whole number from 1 to ${MOST_REPEATS}, not ${repeat}`);
   }
   const unknown = rerun.find((name) => !rerunnable.includes(name));
   if (unknown !== undefined) throw new InputError(`--rerun takes one of ${rerunnable.join(', ')}, not "${unknown}"`);
+}
+
+/** Ignored, it would start the containers that the caller meant only to count. */
+export function refuseDryRun(options: object, planner: string): void {
+  if ('dryRun' in options && options.dryRun) throw new InputError(`there is no option dryRun. Call ${planner}.`);
 }
 
 /** The options as run.json records them: with no variable's value, and no password in a URL. */

@@ -10,7 +10,7 @@ import type { RunFolder } from '../store/run-folder.js';
 import { GOLD_MODEL, OUTCOMES, type LabelRow } from '../verdict/rows.js';
 import { execute } from './execute.js';
 import { labelJob, type Entry, type Labelled } from './label-job.js';
-import { checkOptions, type SessionOptions } from './options.js';
+import { checkOptions, refuseDryRun, type SessionOptions } from './options.js';
 import { variantsOf, type OtherTestsOptions, type Variants } from './other-tests.js';
 import { planOf, type Plan } from './plan.js';
 import { withSession, type Session } from './session.js';
@@ -46,7 +46,8 @@ interface Given {
 }
 
 /** Runs predictions and labels them. An abort rejects with the signal's reason, and keeps what had finished. */
-export function run(options: RunOptions): Promise<RunResult> {
+export async function run(options: RunOptions): Promise<RunResult> {
+  refuseDryRun(options, 'planRun');
   return withGiven(options, async (session, given) => {
     const { results, attempts, stopped } = await execute<Labelled>(session, {
       jobs(folder) {

@@ -66,7 +66,8 @@ async function explain(folder: RunFolder, task: Task, row: LabelRow): Promise<Ex
   const goldVerdict = gold && judgeGold(task, { content: 'diff', flags: [], runs: [gold] });
   return {
     ...row,
-    repairs,
+    // A saved log is of the patch as it was given.
+    repairs: attempt?.mode === 'saved' ? [] : repairs,
     dropped,
     apply_error: attempt?.end === 'not_applied' ? (attempt.message ?? null) : null,
     failures: row.failed_tests.map((test) => ({

@@ -11,7 +11,7 @@ import { VALIDATION_STATUSES, type ValidationRow } from '../verdict/rows.js';
 import { validationOf, withDerivedLists, type ValidationRuns } from '../verdict/validation.js';
 import { derivedFrom, type Derivation, type Derived } from './derive.js';
 import { execute } from './execute.js';
-import { checkOptions, type SessionOptions } from './options.js';
+import { checkOptions, refuseDryRun, type SessionOptions } from './options.js';
 import { planOf, type Plan } from './plan.js';
 import type { AttemptSource } from './request.js';
 import { withSession, type Session } from './session.js';
@@ -43,6 +43,7 @@ interface Validated {
 
 /** Runs each task with gold and with no patch, and records whether its test lists hold. */
 export async function validate(options: ValidateOptions): Promise<ValidateResult> {
+  refuseDryRun(options, 'planValidation');
   return withValidation(options, async (session) => {
     const { results, attempts, stopped } = await execute<Validated>(session, {
       jobs: (folder) => jobsOf(session, options, folder),

@@ -2,6 +2,7 @@ import { cpSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { InputError } from '../errors.js';
+import { checkOptionTypes } from '../option-types.js';
 import { joinRows } from './join-rows.js';
 import { RunFolder } from './run-folder.js';
 import { WritableFolder } from './writable-folder.js';
@@ -23,6 +24,7 @@ export interface MergeResult {
 
 /** Joins run folders. If they conflict, it throws an InputError and writes nothing. */
 export async function merge({ dirs, out, signal }: MergeOptions): Promise<MergeResult> {
+  checkOptionTypes({ dirs });
   const paths = new Map([...(RunFolder.exists(out) ? [out] : []), ...dirs].map((dir) => [resolve(dir), dir]));
   const folders = [...paths.values()].map((dir) => RunFolder.open(dir));
   const [first] = folders;

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { modelRates } from '../../src/analysis/rates.js';
 import { readArguments } from '../../src/cli/arguments.js';
 import { COMMANDS } from '../../src/cli/commands.js';
 import { toggle } from '../../src/cli/flags.js';
+import { ratesText } from '../../src/cli/run-text.js';
 import { harmless } from '../../src/harmless.js';
 import { assay } from '../support/cli.js';
 
@@ -30,10 +32,24 @@ test.each([
   ['data --memory lots', /--memory takes a size/],
   ['data --network off', /--network takes default or none or host/],
   ['data --timout 5', /Did you mean --timeout/],
+  ['data --run_id a', /it is --out runs\/NAME/],
   ['data --out a --out b', /given twice/],
   ['data -p a b', /one argument too many/],
   ['--gold', /DATASET must be given/],
 ])('run %s is refused', (line, message) => expect(read('run', line)).rejects.toThrow(message));
+
+test('the rates keep their names in a terminal too narrow for the table', () => {
+  const rows = [true, false].map((label, at) => ({
+    instance_id: `t${at}`,
+    model: 'm',
+    sample: 0,
+    resolved: true,
+    label,
+    outcome: label ? 'passed' : 'unfixed',
+  }));
+  expect(ratesText(modelRates(rows)).split('\n')).toHaveLength(2);
+  expect(ratesText(modelRates(rows), 40)).toMatch(/\nm\n {2}resolved {2}100.0% .*\n {2}label +50.0% /);
+});
 
 test('no text can act on a terminal, and JSON keeps its meaning', () => {
   const property = fc.property(

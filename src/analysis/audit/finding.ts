@@ -43,6 +43,6 @@ export interface Finding extends Quote {
 
 export type Observation = Omit<Finding, 'instance_id'>;
 
-export function isNarrow({ kind }: Finding): boolean {
+export function isNarrow({ kind }: Pick<Finding, 'kind'>): boolean {
   return NARROW_KINDS.some((narrow) => narrow === kind);
 }

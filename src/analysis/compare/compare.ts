@@ -1,6 +1,7 @@
 import { type LabelColumns, labelsOf } from '../../input/label-table.js';
 import type { Row } from '../../input/row.js';
 import { readJudges, type ScoreOptions } from '../../input/scores.js';
+import { checkOptionTypes } from '../../option-types.js';
 import { prepareOutput } from '../output.js';
 import { datasetTasks, folderTasks, openLabels } from '../label-source.js';
 import { type Comparison, comparisonOf, type ComparisonOptions } from './comparison.js';
@@ -18,6 +19,7 @@ export interface CompareOptions extends ScoreOptions, LabelColumns, ComparisonOp
 
 /** Measures judges' scores against labels. */
 export async function compare(options: CompareOptions): Promise<Comparison> {
+  checkOptionTypes(options);
   const { rows, folder } = await openLabels(options.labels);
   if (options.out) prepareOutput(options.out, [options.labels, ...options.scores], folder);
   const labels = labelsOf(rows, options.labels, options);

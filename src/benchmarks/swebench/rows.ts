@@ -67,7 +67,7 @@ function checkRow(row: Row, { listsOptional }: LoadOptions): void {
   for (const column of ['repo', 'base_commit']) requiredName(row, column);
   for (const column of listsOptional ? [] : ['FAIL_TO_PASS', 'PASS_TO_PASS']) {
     const value = cell(row, column);
-    if (value === undefined) throw missingColumn(row, column);
+    if (value === undefined) throw missingColumn(row, column, '`assay validate --derive FILE` works out the lists.');
     // Taking a blank for an empty list would drop required tests, and so pass bad patches.
     if (value === null || (typeof value === 'string' && value.trim() === '')) {
       throw new InputError(`${column} is blank. Write [] for no tests.`, row);

@@ -13,7 +13,7 @@ export default defineCommand({
   flags: {
     dataset: required(text('DATASET', 'The dataset that the logs were run on')),
     out: required(text('DIR', 'The run folder')),
-    model: text('NAME', 'The model, where the tree names none'),
+    model: text('NAME', "Names the model, in place of the tree's name for it"),
     recipes: text('DIR', 'A folder of recipes, for rows with no eval_script'),
     ...{ id, idsFile, repo, limit, split, revision, completeFrom },
   },

@@ -29,6 +29,6 @@ function initText({ recipe, found, passed, failed, advice, log_tail }: InitResul
     ...(log_tail ? ['The end of the log:', indent(log_tail)] : []),
     advice
       ? `${advice}\nThen run the same command again.`
-      : `It works. To make tasks, with the same build flags:\n  ${next}`,
+      : `It works. To make tasks, add any build flags that you gave here to:\n  ${next}`,
   ].join('\n');
 }
