@@ -52,11 +52,16 @@ function findFault(task: Task, { gold, unpatched }: ValidationRuns): Finding {
   if (withGold.outcome !== 'passed') {
     return { status: 'gold_fails', tests: withGold.failed_tests, reason: `Gold does not pass. ${withGold.reason}` };
   }
+  const goldReading = gold.runs[0]?.reading;
   if (task.FAIL_TO_PASS.length === 0) {
+    // Empty lists ask nothing of gold, not even that its tests build.
+    if (!Object.values(goldReading?.tests ?? {}).includes('passed')) {
+      const reason = `No test passes with gold. Its log is in the run folder's attempts/${gold.runs[0]?.key}.`;
+      return { status: 'gold_fails', tests: [], reason };
+    }
     return { status: 'passes_unpatched', tests: [], reason: 'No test fails without gold and passes with it.' };
   }
 
-  const goldReading = gold.runs[0]?.reading;
   const excused = new Set(setAsideTests(task, goldReading));
   // An unpatched test that does just what it does with gold would pass as a prediction.
   const passes = ({ reading }: Attempt, test: string): boolean =>

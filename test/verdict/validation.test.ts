@@ -32,6 +32,13 @@ test('derived lists leave out what varied, and are always valid if they hold a F
   fc.assert(property, { numRuns: 500 });
 });
 
+test('where no list could be derived, it says whether the tests ran with gold at all', () => {
+  const listless = task({ FAIL_TO_PASS: [], PASS_TO_PASS: [] });
+  const unbuilt = ran({}, { tests: {} }, { status: 2 });
+  expect(validated([unbuilt], [unbuilt], listless).status).toBe('gold_fails');
+  expect(validated([ran()], [ran()], listless).status).toBe('passes_unpatched');
+});
+
 test('an invalid task gives no labels, until the task changes', () => {
   const invalid = validated([ran()], [ran()]);
   expect(underValidation(labelRow(), task(), invalid)).toMatchObject({
