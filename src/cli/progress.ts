@@ -79,7 +79,8 @@ class Progress {
     const text = `${VERBS[action]} ${name}${detail ? `: ${detail}` : ''}`;
     if (state === 'started' || state === 'progress') this.#activities.set(name, { text, since });
     else this.#activities.delete(name);
-    if (state === 'failed') return `failed ${text}`;
+    // The whole cause is in the closing summary.
+    if (state === 'failed') return `failed ${text.split('\n', 1)[0]}`;
     return state === 'started' ? text : undefined;
   }
 

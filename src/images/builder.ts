@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import pLimit from 'p-limit';
 import { Fault } from '../errors.js';
 import { withRetries } from '../retry.js';
@@ -73,7 +74,7 @@ export class Builder {
       await store.build(await packContext(entries), { tag, buildArgs, network, platform, signal, onOutput });
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      const lines = shown(output).split('\n');
+      const lines = shown(stripVTControlCharacters(output)).split('\n');
       const own = lines.filter((line) => line.trim() && !/^( --->|Removing intermediate|Step \d)/.test(line));
       // The engine quotes all of a step's commands, and the output ends with the one that failed.
       const cause = error.message.replace(/The command 'bash \/opt\/assay\/step .*' returned/s, 'a step returned');

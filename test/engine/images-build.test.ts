@@ -130,6 +130,7 @@ it('says why a build failed, without its secrets, and only for that task', () =>
     message: expect.stringContaining('https://***@mirror, or $TOKEN'),
   });
   expect(images.first.message).not.toContain(SECRET);
+  expect(images.first.message).not.toContain('\x1b');
   expect(images.absent.message).toContain(`has no commit ${commits.absent}`);
 });
 
