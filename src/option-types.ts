@@ -10,7 +10,7 @@ const SHAPES: Shape[] = [
   {
     names: ['predictions', 'ids', 'repos', 'rerun', 'dirs', 'scores', 'scoreColumn'],
     expected: 'a list',
-    fits: Array.isArray,
+    fits: (value) => typeof value === 'object',
   },
   {
     names: ['env', 'buildEnv'],

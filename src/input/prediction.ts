@@ -19,7 +19,8 @@ export interface Prediction {
 export type GivenPrediction = Omit<Prediction, 'sample'>;
 
 const PATCH_COLUMNS = ['model_patch', 'patch', 'git_patch', 'test_result.git_patch', 'diff'];
-const TASK_COLUMNS = ['test_patch', 'FAIL_TO_PASS'];
+const TEST_COLUMNS = ['test_patch', 'FAIL_TO_PASS'];
+const TASK_COLUMNS = [...TEST_COLUMNS, 'problem_statement', 'base_commit'];
 
 export function predictionOf(row: Row): GivenPrediction {
   const instance_id = idOf(row);
@@ -37,13 +38,14 @@ export function predictionOf(row: Row): GivenPrediction {
 function patchOf(row: Row): unknown {
   const own = cell(row, 'model_patch');
   if (own !== undefined) return own;
-  const ofTask = TASK_COLUMNS.filter((column) => cell(row, column) !== undefined);
+  const has = (column: string): boolean => cell(row, column) !== undefined;
   // OpenHands leaves test_result empty, or null, when the agent crashed. Beside a task's columns, `patch` is gold.
-  if (cell(row, 'test_result') !== undefined) {
-    const agents = nested(row, 'test_result', 'git_patch') ?? cell(row, 'git_patch');
-    return agents !== undefined || ofTask.length > 0 ? agents : cell(row, ...PATCH_COLUMNS);
+  if (has('test_result')) {
+    const agents = nested(row, 'test_result', 'git_patch');
+    if (agents === undefined && !has('git_patch') && !TASK_COLUMNS.some(has)) return cell(row, ...PATCH_COLUMNS);
+    return agents ?? cell(row, 'git_patch');
   }
-  if (ofTask.length === TASK_COLUMNS.length) {
+  if (TEST_COLUMNS.every(has)) {
     throw new InputError('this is a row of a dataset, with no model_patch. To run its own patches, use --gold.', row);
   }
   const patch = cell(row, ...PATCH_COLUMNS);

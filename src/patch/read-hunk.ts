@@ -3,8 +3,8 @@ import { isChange, lineCounts, type Hunk } from './file-patch.js';
 
 const NUMBERED = /^@@ ?-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? ?(?:@@(.*))?$/s;
 const BOUNDARY = /^(?:@@|diff -|Index: |```|~~~|<\/\w+>|From [0-9a-f]{40} )/;
-// A star that no word follows at once belongs to a comment, as in Javadoc.
-const BULLET = /^[-+] \**[\p{L}`]|^-{3,}\s*$/u;
+// Stars that open no emphasis belong to a comment, as in Javadoc.
+const BULLET = /^[-+] (?:\*\*[^\s/*]|\**[\p{L}`])|^-{3,}\s*$/u;
 const COUNTED_ITEM = /^[-+] \d+ \p{L}/u;
 const MAIL_SIGNATURE = /^-- ?$/;
 const USUAL_CONTEXT = 3;
@@ -85,7 +85,7 @@ function lengthByLooks(lines: string[]): number {
   let length = lines.findLastIndex(isSureChange) + 1;
   for (let index = length; index < lines.length; index++) {
     const line = lines[index] ?? '';
-    if (isProse(line) || (lines[index - 1] === '' && isBullet(line, ''))) break;
+    if (isProse(line) || (lines[index - 1] === '' && isBullet(line, index, lines))) break;
     if (line) length = index + 1;
   }
   return length;
@@ -99,12 +99,13 @@ function isProse(line: string): boolean {
   return line.trim() !== '' && !isBody(line);
 }
 
-/** A line such as `- 2 files` is an item only in a list: after prose, a blank line or another such line. */
-function isBullet(line: string, before: string | undefined): boolean {
+/** A line such as `- 2 files` is an item only in a list: after prose or another such line. */
+function isBullet(line: string, index: number, lines: string[]): boolean {
   if (BULLET.test(line)) return true;
-  return COUNTED_ITEM.test(line) && before !== undefined && (!isBody(before) || COUNTED_ITEM.test(before));
+  const before = lines[index - 1] || lines[index - 2] || '';
+  return COUNTED_ITEM.test(line) && (isProse(before) || COUNTED_ITEM.test(before));
 }
 
 function isSureChange(line: string, index: number, lines: string[]): boolean {
-  return isChange(line) && !isBullet(line, lines[index - 1]);
+  return isChange(line) && !isBullet(line, index, lines);
 }

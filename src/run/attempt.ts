@@ -85,10 +85,8 @@ async function applyAndTest(request: AttemptRequest, sandbox: Sandbox, venue: Ve
   const passed = result.reading?.resolved && judgeReading(task, result.reading, result.reading).outcome === 'passed';
   // With no lists yet, as for --derive, every failure counts.
   if (passed && (task.FAIL_TO_PASS.length > 0 || status === 0)) return { result, suspect: false };
-  result.end = await endOfFailedRun(run, place);
-  // Where the whole sandbox died, nothing is left to ask whether its own limit or the machine's was reached.
-  const diedOfMemory = run.end === 'out_of_memory';
-  return { result, suspect: diedOfMemory || (run.suspect && ['finished', 'timeout'].includes(result.end)) };
+  const { end, suspect } = await endOfFailedRun(run, place);
+  return { result: { ...result, end }, suspect };
 }
 
 /** A gold that is a script can pass a limit before the tests, and a filled disk may be noticed after them. */

@@ -78,15 +78,18 @@ export async function runTests(step: Step, place: TestPlace): Promise<TestRun> {
   return { ...ended, suspect, networkTrouble, hiddenTestsMissing: log.seen.has('hiddenTestsMissing') };
 }
 
-/** Why tests that did not pass really ended. */
-export async function endOfFailedRun(run: TestRun, { sandbox, setting, signal }: TestPlace): Promise<AttemptEnd> {
-  if (run.end !== 'finished' && run.end !== 'timeout') return run.end;
+/** Why tests that did not pass really ended, and whether the machine could have caused it. */
+export async function endOfFailedRun(
+  { end, suspect }: TestRun,
+  { sandbox, setting, signal }: TestPlace,
+): Promise<Pick<TestRun, 'end' | 'suspect'>> {
+  // Where the whole sandbox died, nothing is left to ask whether its own limit or the machine's was reached.
+  if (end !== 'finished' && end !== 'timeout') return { end, suspect: end === 'out_of_memory' };
   try {
-    return (await ranOutOfMemory(sandbox, setting.limits.memoryBytes !== undefined, signal))
-      ? 'out_of_memory'
-      : run.end;
+    const atOwnLimit = await ranOutOfMemory(sandbox, setting.limits.memoryBytes !== undefined, signal);
+    return atOwnLimit ? { end: 'out_of_memory', suspect: false } : { end, suspect };
   } catch (error) {
-    if (error instanceof LimitExceeded) return error.limit;
+    if (error instanceof LimitExceeded) return { end: error.limit, suspect: true };
     throw error;
   }
 }

@@ -39,7 +39,7 @@ export interface Attempt {
   marker?: string;
   /** Set if the hidden tests could not be put in place, so that whatever ran says nothing about the task. */
   hidden_tests_missing?: true;
-  /** The log's lines that tell of a failed network, which need not have mattered, with each number as 0. */
+  /** The log's last lines that tell of a failed network, which need not have mattered. What varies by run is 0. */
   network_trouble?: string[];
   /** Present when the test step came to its own end. */
   reading?: Reading;

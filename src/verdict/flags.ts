@@ -19,7 +19,8 @@ export const FLAG_MEANINGS: ReadonlyMap<string, string> = new Map(
     flaky_tests: 'Repeated runs disagree on a required test.',
     other_tests_broken: 'The patch fails a test outside both lists that gold passes.',
     no_control: 'Neither gold nor another patch has shown that the tests can pass here.',
-    network_trouble: "The patch fails with a log that tells of a failed network, in a line that gold's log lacks.",
+    network_trouble:
+      "The patch fails with a log that tells of a failed network, in a line that gold's log lacks or has less often.",
     gold_fails: 'Gold does not pass here either.',
     control_error: 'Gold was needed as the control, and the machinery failed to run it.',
     official_error: 'The machinery failed on the attempt behind `resolved`.',

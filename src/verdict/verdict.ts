@@ -6,7 +6,7 @@ import { otherFailures, setAsideTests } from './tests.js';
 import { judgeTrial, type Trial, type TrialJudgement } from './trial.js';
 
 const ALONE_OFFLINE =
-  "Its log tells of a failed network, and gold's does not. `--rerun inconclusive` tries both again.";
+  'Its log tells of network trouble that gold did not meet. `--rerun inconclusive` tries both again.';
 const OFFLINE =
   'Its log tells of a failed network, and no gold shows whether that matters. If the tests need none, pass `--network none`.';
 
@@ -116,10 +116,13 @@ function whyUnsure(task: Task, { content, flags, official }: Trial): string | un
     : undefined;
 }
 
-/** Trouble that gold met too, line for line, does not count: many a set-up complains and goes on. */
+/** Trouble that gold met too, line for line and as often, does not count: many a set-up complains and goes on. */
 function hadNetworkTrouble({ runs }: Trial, gold?: Trial): boolean {
-  const harmless = new Set(gold?.runs.flatMap((attempt) => attempt.network_trouble ?? []));
-  return runs.length > 0 && runs.every((attempt) => attempt.network_trouble?.some((line) => !harmless.has(line)));
+  const times = (line: string, { network_trouble = [] }: Attempt): number =>
+    network_trouble.filter((other) => other === line).length;
+  const isNew = (line: string, own: Attempt): boolean =>
+    (gold?.runs ?? []).every((golds) => times(line, golds) < times(line, own));
+  return runs.length > 0 && runs.every((own) => own.network_trouble?.some((line) => isNew(line, own)));
 }
 
 function skipsEveryFix(task: Task, trial: Trial): boolean {

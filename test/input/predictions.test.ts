@@ -54,6 +54,14 @@ test.each([
       { instance_id: 'b', model: 'm', patch: 'gold', test_patch: 'tests', test_result: {} },
     ]),
   ],
+  [
+    "a crashed agent's rows beside the task's own patch",
+    'crashed.jsonl',
+    jsonl([
+      { instance_id: 'a', model: 'm', patch: 'gold', base_commit: 'c', test_result: { git_patch: 'P' } },
+      { instance_id: 'b', model: 'm', patch: 'gold', test_result: { git_patch: null } },
+    ]),
+  ],
 ])('reads %s', async (_, name, content) => {
   expect(await brief(fileOf(name, content))).toEqual([
     ['a', 'm', 0, 'P'],

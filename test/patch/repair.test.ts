@@ -167,6 +167,20 @@ test('a last line that starts with a figure stays in a hunk whose counts are too
   expect(prepare(patch.replace('+1,3', '+1,2')).patch).toBe(patch);
 });
 
+test('so does one after a blank context line that lost its space', () => {
+  const patch = diff('calc/out.txt', text('a', ''), text('b', '', ' 2 errors found'));
+  const cut = patch.replace(/^@@.*/m, '@@ -1,2 +1,2 @@').replace(/^ $/m, '');
+  expect(prepare(cut).patch).toBe(patch);
+});
+
+test.each(['\n- **__init__.py**: fixed', '\n- **1. Fix** it', 'Changes:\n\n- 2 files\n- 3 tests'])(
+  'the list %j after a hunk with little context is no part of it',
+  (list) => {
+    const patch = diff('calc/out.txt', text('a', 'b'), text('c', 'b'));
+    expect(prepare(`${patch}${list}\n`).patch).toBe(patch);
+  },
+);
+
 test('any mix of lines gives a patch that needs no second repair', () => {
   const lines = fc.array(fc.constantFrom(...BOTH.split('\n'), '@@', 'prose', 'new file mode 100644'), {
     size: 'medium',

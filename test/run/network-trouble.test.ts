@@ -7,8 +7,14 @@ const troubleIn = async (lines, limits) =>
   (await networkTroubleIn(join(scratch({ log: lines.join('\n') }), 'log'), limits)).network_trouble;
 const retry = (left, address) => `Retrying (total=${left}) <Connection at ${address}>: Name or service not known`;
 
-test('lines that differ only in their numbers are one trouble', async () => {
-  expect(await troubleIn(['ok', retry(4, '0x7fab12'), retry(10, '0x5c')])).toEqual([retry(0, '0')]);
+test('numbers and temporary names do not tell two lines apart', async () => {
+  const lines = ['ok', retry(4, '0x7fab12'), retry(10, '0x5c').replace('Retrying', '/tmp/pip-build-ab_xk')];
+  expect(await troubleIn(lines)).toEqual([retry(0, '0'), retry(0, '0').replace('Retrying', '0')]);
+});
+
+test("a set-up that complains at length does not hide the tests' trouble", async () => {
+  const own = 'E   OSError: Network is unreachable';
+  expect((await troubleIn([...Array(500).fill(retry(1, '0x1')), own])).at(-1)).toBe(own);
 });
 
 test("a test's quoted assertion is none, but the error that it raises is", async () => {

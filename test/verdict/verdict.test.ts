@@ -56,6 +56,8 @@ describe('gold is the control', () => {
     expect(verdictOf(task(), cutOff, { gold: offline(), vouched: true })).toMatchObject({ label: false, flags: [] });
     const worse = offline({ f1: 'failed' }, 'test: no host');
     expect(verdictOf(task(), worse, { gold: offline(), vouched: true }).label).toBeNull();
+    const oftener = offline({ f1: 'failed' }, 'pip: no host');
+    expect(verdictOf(task(), oftener, { gold: offline(), vouched: true }).label).toBeNull();
     expect(verdictOf(task(), cutOff, { vouched: true })).toMatchObject({ label: null, flags: ['network_trouble'] });
     expect(verdictOf(task(), offline(), goldPasses)).toMatchObject({ label: true, flags: [] });
   });

@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { endOfFailedRun } from '../../src/run/test-step.js';
+import { LimitExceeded } from '../../src/runtime/sandbox.js';
+
+// No engine can be made to stop a sandbox in the moment between the tests and the probe.
+const dyingOf = (limit) => ({
+  sandbox: { exec: () => Promise.reject(new LimitExceeded(limit)) },
+  setting: { limits: { memoryBytes: 1 } },
+  signal: new AbortController().signal,
+});
+
+test.each(['out_of_memory', 'disk_limit'])('%s just after the tests has to be confirmed', async (limit) => {
+  const ended = await endOfFailedRun({ end: 'finished', suspect: false }, dyingOf(limit));
+  expect(ended).toEqual({ end: limit, suspect: true });
+});
