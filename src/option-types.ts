@@ -10,6 +10,7 @@ const SHAPES: Shape[] = [
   {
     names: ['predictions', 'ids', 'repos', 'rerun', 'dirs', 'scores', 'scoreColumn'],
     expected: 'a list',
+    // Not Array.isArray, since a caller without types may pass a Set.
     fits: (value) => typeof value === 'object',
   },
   {

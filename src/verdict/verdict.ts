@@ -77,14 +77,13 @@ function controlled(task: Task, trial: Trial, { gold, vouched }: Control): Trial
   const own = judgeTrial(task, trial, goldReading);
   const flagged = (flag: string): TrialJudgement => ({ ...own, flags: [...own.flags, flag] });
   if (trial.content === 'empty' || own.outcome === 'error') return own;
-  const unsure = labelOf(own.outcome) === false && whyUnsure(task, trial);
+  const fails = labelOf(own.outcome) === false;
+  const unsure = fails && whyUnsure(task, trial);
   if (unsure) return { ...flagged('ran_differently'), outcome: 'inconclusive', reason: unsure };
-  if (labelOf(own.outcome) === false && hadNetworkTrouble(trial, gold)) {
-    if (!gold || judgeGold(task, gold).outcome === 'passed') {
-      return { ...flagged('network_trouble'), outcome: 'inconclusive', reason: gold ? ALONE_OFFLINE : OFFLINE };
-    }
+  if (fails && hadNetworkTrouble(trial, gold) && (!gold || judgeGold(task, gold).outcome === 'passed')) {
+    return { ...flagged('network_trouble'), outcome: 'inconclusive', reason: gold ? ALONE_OFFLINE : OFFLINE };
   }
-  if (!gold) return labelOf(own.outcome) === false && !vouched ? flagged('no_control') : own;
+  if (!gold) return fails && !vouched ? flagged('no_control') : own;
 
   if (own.outcome === 'passed' && !skipsEveryFix(task, trial)) {
     const broken = otherFailures(task, own.attempt?.reading).some((test) => statusOf(goldReading, test) === 'passed');
